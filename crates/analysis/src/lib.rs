@@ -1,0 +1,1 @@
+//! Pointee types, allocations and provenance in LLVM IR.

@@ -1,0 +1,1 @@
+//! The container format of LLVM bitcode: blocks, abbreviations and records.

@@ -1,0 +1,1 @@
+//! Gives LLVM's opaque pointers their types back.

@@ -1,0 +1,1 @@
+//! Parses and prints LLVM's textual IR without LLVM.

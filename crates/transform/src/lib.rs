@@ -1,0 +1,1 @@
+//! Retypes, lowers and upgrades LLVM IR.

@@ -1,0 +1,1 @@
+//! Checks that LLVM IR is well formed, without LLVM.
