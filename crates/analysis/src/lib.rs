@@ -1,1 +1,4 @@
-//! Pointee types, allocations and provenance in LLVM IR.
+//! Facts about a module, which they never change: pointee types, allocations and provenance.
+
+pub mod pointee;
+pub mod provenance;

@@ -1,1 +1,12 @@
-//! Retypes, lowers and upgrades LLVM IR.
+//! Module to module: upgrading, lowering by version, retyping, consumer profiles and the `opt` passes.
+//!
+//! Every transformation takes a valid module. After a refusal the module is in no defined state.
+
+pub mod lower;
+pub mod opt;
+mod outcome;
+pub mod profile;
+pub mod retype;
+pub mod upgrade;
+
+pub use outcome::{Obstacle, Outcome, Refusal};

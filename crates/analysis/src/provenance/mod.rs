@@ -1,0 +1,1 @@
+//! Captures, known address bits, pointer differences and round trips through integers.

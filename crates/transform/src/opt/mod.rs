@@ -1,0 +1,1 @@
+//! Passes that simplify how a module uses pointers.
