@@ -1,15 +1,76 @@
-//! The target-independent intrinsics.
+//! The target-independent intrinsics: their names, signatures and versions.
 
-/// An intrinsic, whatever types its name is overloaded on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
-    /// `llvm.memcpy`
-    Memcpy,
-}
+mod form;
+mod mangle;
+mod table;
+
+pub use form::{Form, Overloads, Slot};
+pub use mangle::mangle;
+pub use table::Intrinsic;
+
+use crate::vocabulary::Vocabulary;
+use crate::{DebugRecord, Type, Types, Version, Versions};
 
 impl Intrinsic {
-    /// The intrinsic that a function's name stands for.
+    /// Every intrinsic.
+    pub fn all() -> impl Iterator<Item = Self> {
+        table::TABLE.iter().map(|&(intrinsic, _)| intrinsic)
+    }
+
+    /// The intrinsic that a function's name stands for, or stood for in any version.
+    #[inline]
     pub fn from_name(name: &[u8]) -> Option<Self> {
-        name.starts_with(b"llvm.memcpy.p").then_some(Self::Memcpy)
+        name.starts_with(b"llvm.").then(|| Self::longest_match(name)).flatten()
+    }
+
+    fn longest_match(name: &[u8]) -> Option<Self> {
+        let forms = table::TABLE.iter().flat_map(|&(intrinsic, forms)| forms.iter().map(move |form| (intrinsic, form)));
+        let named = forms.filter(|(_, form)| form.goes_by(name));
+        named.max_by_key(|(_, form)| form.name.len()).map(|(intrinsic, _)| intrinsic)
+    }
+
+    /// Each name and signature that it has had, the newest first.
+    #[inline]
+    pub fn forms(self) -> &'static [Form] {
+        table::TABLE[self as usize].1
+    }
+
+    /// Its name and signature in a version.
+    pub fn form(self, version: Version) -> Option<&'static Form> {
+        self.forms().iter().find(|form| form.versions.contains(version))
+    }
+
+    /// The newest form that a function type fits, with the types that it is overloaded on.
+    pub fn form_of(self, types: &Types, signature: Type) -> Option<(&'static Form, Overloads)> {
+        self.forms().iter().find_map(|form| Some((form, form.overloads(types, signature)?)))
+    }
+
+    /// The newest name, with `llvm.` and without the overloaded types.
+    pub fn name(self) -> &'static str {
+        self.forms()[0].name
+    }
+
+    /// The versions that have it in some form.
+    pub fn versions(self) -> Versions {
+        let forms = self.forms();
+        Versions { first: forms[forms.len() - 1].versions.first, last: forms[0].versions.last }
+    }
+
+    /// The record that replaces a call of it from LLVM 19 on.
+    pub fn debug_record(self) -> Option<DebugRecord> {
+        DebugRecord::ALL.iter().copied().find(|record| record.intrinsic() == Some(self))
+    }
+}
+
+impl DebugRecord {
+    /// The intrinsic that did its job before LLVM 19.
+    pub fn intrinsic(self) -> Option<Intrinsic> {
+        match self {
+            Self::Value => Some(Intrinsic::DbgValue),
+            Self::Declare => Some(Intrinsic::DbgDeclare),
+            Self::Assign => Some(Intrinsic::DbgAssign),
+            Self::Label => Some(Intrinsic::DbgLabel),
+            Self::DeclareValue => None,
+        }
     }
 }
