@@ -537,3 +537,15 @@ names! {
         CSK_SHA256 = 3 since 11,
     }
 }
+
+/// How many numbers follow an operation in a `DIExpression`.
+#[allow(non_upper_case_globals, reason = "spelled as in the text format")]
+pub fn argument_count(operation: u64) -> usize {
+    match operation {
+        DW_OP_LLVM_convert | DW_OP_LLVM_fragment | DW_OP_bregx => 2,
+        DW_OP_LLVM_extract_bits_sext | DW_OP_LLVM_extract_bits_zext => 2,
+        DW_OP_constu | DW_OP_consts | DW_OP_deref_size | DW_OP_plus_uconst | DW_OP_regx => 1,
+        DW_OP_LLVM_tag_offset | DW_OP_LLVM_entry_value | DW_OP_LLVM_arg | DW_OP_breg0..=DW_OP_breg31 => 1,
+        _ => 0,
+    }
+}

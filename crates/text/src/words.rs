@@ -1,0 +1,93 @@
+//! What the parser and the printer must agree on, where bitcode has no say.
+
+use pointee_ir::attribute::Captured;
+use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
+use pointee_ir::vocabulary::Names;
+use pointee_ir::{AttrKind, Version};
+
+/// The first version in which a parameter can state its number.
+pub const NUMBERED_PARAMS: u8 = 10;
+/// The first version in which a label can state its number.
+pub const NUMBERED_LABELS: u8 = 9;
+/// The first version with `splat (…)`.
+pub const SPLAT: u8 = 18;
+/// The first version with `poison`.
+pub const POISON: u8 = 12;
+/// The first version with `spFlags:`.
+pub const SUBPROGRAM_FLAGS: u8 = 8;
+/// The first version that says `nodeduplicate`.
+pub const NO_DEDUPLICATE: u8 = 13;
+/// What older versions say instead.
+pub const NO_DUPLICATES: &str = "noduplicates";
+/// The first version with `uwtable(…)`.
+pub const UNWIND_TABLE_KINDS: u8 = 15;
+
+/// The first version in which an attribute states its type.
+pub fn states_type_since(kind: AttrKind) -> Version {
+    Version(match kind {
+        AttrKind::ByVal => 9,
+        AttrKind::StructRet => 12,
+        AttrKind::InAlloca => 13,
+        _ => 0,
+    })
+}
+
+/// The bits of `spFlags:` that were fields of their own.
+pub const SUBPROGRAM_BOOLS: [(&str, u64); 3] =
+    [("isLocal", DISPFlagLocalToUnit), ("isDefinition", DISPFlagDefinition), ("isOptimized", DISPFlagOptimized)];
+/// The bits of `spFlags:` that were `virtuality:`.
+pub const VIRTUALITY_MASK: u64 = 3;
+
+/// The words inside `uwtable(…)`.
+pub const UNWIND_TABLES: &[(&str, u64)] = &[("sync", 1), ("async", DEFAULT_UNWIND_TABLE)];
+/// What a bare `uwtable` means.
+pub const DEFAULT_UNWIND_TABLE: u64 = 2;
+
+/// The words inside `allockind("…")`.
+pub const ALLOC_KINDS: &[(&str, u64)] =
+    &[("alloc", 1), ("realloc", 2), ("free", 4), ("uninitialized", 8), ("zeroed", 16), ("aligned", 32)];
+
+/// The words inside `nofpclass(…)`, each group before its members.
+pub const FLOAT_CLASSES: &[(&str, u64)] = &[
+    ("all", 0x3ff),
+    ("nan", 0x3),
+    ("snan", 0x1),
+    ("qnan", 0x2),
+    ("inf", 0x204),
+    ("ninf", 0x4),
+    ("pinf", 0x200),
+    ("zero", 0x60),
+    ("nzero", 0x20),
+    ("pzero", 0x40),
+    ("sub", 0x90),
+    ("nsub", 0x10),
+    ("psub", 0x80),
+    ("norm", 0x108),
+    ("nnorm", 0x8),
+    ("pnorm", 0x100),
+];
+
+/// The words inside `captures(…)`, each before those that it implies.
+pub const CAPTURED: &[(&str, u64)] = &[
+    ("address", Captured::ADDRESS.bits() as u64),
+    ("address_is_null", Captured::ADDRESS_IS_NULL.bits() as u64),
+    ("provenance", Captured::PROVENANCE.bits() as u64),
+    ("read_provenance", Captured::READ_PROVENANCE.bits() as u64),
+];
+
+/// The bytes that a name can have without quotes.
+pub static NAME_BYTES: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+        byte += 1;
+    }
+    table
+};
+
+/// What a version calls a number.
+#[inline]
+pub fn spelling(names: Names, value: u64, version: Version) -> Option<&'static str> {
+    names.0.iter().find(|row| row.value == value && row.versions.contains(version)).map(|row| row.keyword)
+}
