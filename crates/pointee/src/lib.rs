@@ -1,1 +1,30 @@
 //! Gives LLVM's opaque pointers their types back.
+//!
+//! pointee reads LLVM IR of any age without linking LLVM, recovers what each `ptr` points to, and writes IR
+//! that an old LLVM accepts and that behaves the same.
+//!
+//! ```
+//! use pointee::{Module, Target};
+//!
+//! let module = Module::read("define i32 @get(ptr %p) {\n %v = load i32, ptr %p\n ret i32 %v\n}")?;
+//! let typed = module.retype(Target::llvm(14)?)?.to_text();
+//! assert!(typed.contains("@get(i32* %p)"));
+//! # Ok::<(), pointee::Error>(())
+//! ```
+//!
+//! Work is spread over [rayon](https://docs.rs/rayon)'s current thread pool, and the results do not depend on
+//! its size.
+
+#![warn(missing_docs)]
+
+mod error;
+mod module;
+mod read;
+mod target;
+mod write;
+
+pub use error::{Error, Excerpt, Obstacle, Result, SourceLine};
+pub use module::{Log, Module};
+pub use read::Reader;
+pub use target::Target;
+pub use write::{Format, replace_file};

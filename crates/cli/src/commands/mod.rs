@@ -1,0 +1,30 @@
+//! One file per command: its arguments, and the library call that they make.
+
+mod check;
+mod convert;
+mod manual;
+mod retype;
+
+use crate::console::{Console, Status};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Retype(retype::Retype),
+    Convert(convert::Convert),
+    Check(check::Check),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+impl Command {
+    pub fn run(self, console: &Console) -> Status {
+        let result = match self {
+            Self::Retype(command) => command.run(console),
+            Self::Convert(command) => command.run(console),
+            Self::Check(command) => command.run(console),
+            Self::Completions(command) => command.run(console),
+            Self::Man(command) => command.run(console),
+        };
+        result.unwrap_or_else(|error| console.error(None, &error))
+    }
+}

@@ -1,0 +1,1 @@
+; pointee retype --llvm 15

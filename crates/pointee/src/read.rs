@@ -1,0 +1,141 @@
+//! From bytes to verified modules.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use bstr::ByteSlice;
+use encoding_rs::{Encoding, UTF_8};
+use pointee_bitcode::Unit;
+use pointee_ir::limits::MAX_INPUT_BYTES;
+use pointee_ir::{self as ir, Version};
+use rayon::prelude::*;
+
+use crate::target::version_in;
+use crate::{Error, Excerpt, Log, Module, Result};
+
+const HOW_TO_COMPILE: &str = "get IR with `clang -c -emit-llvm -g` or `rustc --emit=llvm-bc -g`";
+
+/// Reads text, bitcode, and the object files, archives and containers that hold bitcode, each known by its content.
+///
+/// [`Module::read`] and [`Module::open`] use the default.
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    rules: Option<Version>,
+    pick: Option<String>,
+}
+
+impl Reader {
+    /// Accepts only what this version of LLVM accepts, rather than what is valid in the input's own dialect.
+    pub fn with_rules_of(self, llvm: u8) -> Result<Self> {
+        let rules = version_in(Version::OLDEST..=Version::NEWEST, llvm, "the known rules are those of")?;
+        Ok(Self { rules: Some(rules), ..self })
+    }
+
+    /// Takes one module of an input that holds several, by its member's name or by its number from 0.
+    pub fn picking(self, module: impl Into<String>) -> Self {
+        Self { pick: Some(module.into()), ..self }
+    }
+
+    /// The bytes of a file, or of standard input for `-`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        let path = path.as_ref();
+        let limit = MAX_INPUT_BYTES as u64;
+        let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "an input must be smaller than 4 GiB");
+        let load = || {
+            let (source, size): (Box<dyn Read>, _) = if path == "-" {
+                (Box::new(io::stdin()), 0)
+            } else {
+                (Box::new(File::open(path)?), path.metadata()?.len())
+            };
+            let mut bytes = Vec::with_capacity((size <= limit).then_some(size as usize).ok_or_else(too_large)?);
+            if source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+        };
+        load().map_err(|source| Error::Read { path: path.into(), source })
+    }
+
+    /// Reads and verifies the one module of an input, or the one that was picked.
+    pub fn read(&self, bytes: &[u8]) -> Result<Module> {
+        if !pointee_bitcode::is_binary(bytes) {
+            return self.parse(bytes);
+        }
+        match self.units(bytes)?.as_slice() {
+            [unit] => self.decode(unit),
+            units => Err(Error::SeveralModules(units.iter().map(|unit| unit.name.clone()).collect())),
+        }
+    }
+
+    /// Reads and verifies every module of an input, or the one that was picked.
+    pub fn read_all(&self, bytes: &[u8]) -> Result<Vec<Module>> {
+        if !pointee_bitcode::is_binary(bytes) {
+            return Ok(vec![self.parse(bytes)?]);
+        }
+        // Collected in two steps so that the error, if any, is always the first one.
+        let modules: Vec<_> = self.units(bytes)?.par_iter().map(|unit| self.decode(unit)).collect();
+        modules.into_iter().collect()
+    }
+
+    fn units<'a>(&self, bytes: &'a [u8]) -> Result<Vec<Unit<'a>>> {
+        let units = pointee_bitcode::units(bytes).map_err(|error| Error::Bitcode(error.to_string()))?;
+        let Some(pick) = &self.pick else { return Ok(units) };
+        let names = units.iter().map(|unit| unit.name.clone()).collect();
+        let picked = |(number, unit): &(usize, Unit)| unit.name == *pick || pick.parse() == Ok(*number);
+        let units: Vec<_> = units.into_iter().enumerate().filter(picked).map(|(_, unit)| unit).collect();
+        if units.len() == 1 { Ok(units) } else { Err(Error::SeveralModules(names)) }
+    }
+
+    fn decode(&self, unit: &Unit) -> Result<Module> {
+        let member = if unit.name.is_empty() { String::new() } else { format!("in {}: ", unit.name) };
+        self.verify(unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?)
+    }
+
+    fn parse(&self, bytes: &[u8]) -> Result<Module> {
+        if bytes.is_empty() {
+            return Err(Error::NotIr {
+                what: "it is empty".into(),
+                advice: "see whether the step that made it failed",
+            });
+        }
+        // PowerShell redirects output as UTF-16.
+        let source = match Encoding::for_bom(bytes) {
+            Some((encoding, _)) if encoding != UTF_8 => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
+            _ => Cow::Borrowed(bytes),
+        };
+        self.verify(pointee_text::parse(&source, self.rules).map_err(|error| diagnose(&source, error))?)
+    }
+
+    fn verify(&self, mut ir: ir::Module) -> Result<Module> {
+        let findings = pointee_verify::verify(&ir, self.rules).map_err(|fault| Error::invalid(&ir, fault))?;
+        let mut log = Log::default();
+        if let Some(fault) = findings.debug_info {
+            log.warnings.push(format!("the debug info is dropped: {}", Error::invalid(&ir, fault)));
+            pointee_transform::upgrade::strip_debug_info(&mut ir);
+        }
+        Ok(Module { ir: Box::new(ir), log })
+    }
+}
+
+/// Tells input that was never IR from IR with a mistake in it.
+fn diagnose(source: &[u8], error: pointee_text::Error) -> Error {
+    const SOURCE_CODE: [&str; 10] =
+        ["#include", "#define", "#pragma", "//", "/*", "int ", "void ", "use ", "fn ", "pub "];
+    let excerpt = Excerpt::new(source, error.span, 0);
+    let what = if source[..source.len().min(256)].contains(&0) || source.len() < 4 {
+        "it is neither text nor bitcode"
+    } else if excerpt.column() == 1
+        && SOURCE_CODE.iter().any(|start| excerpt.text.starts_with(start))
+        && !has_ir(source)
+    {
+        "it looks like a program's source"
+    } else {
+        return Error::Syntax { message: error.message, excerpt };
+    };
+    Error::NotIr { what: what.into(), advice: HOW_TO_COMPILE }
+}
+
+fn has_ir(source: &[u8]) -> bool {
+    source
+        .lines()
+        .any(|line| ["define ", "declare ", "target ", "@", "%", "!"].iter().any(|start| line.starts_with_str(start)))
+}

@@ -1,0 +1,94 @@
+//! From a module to bytes and files.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use bstr::ByteVec;
+use pointee_ir::Version;
+
+use crate::{Error, Module, Result};
+
+/// The two encodings of IR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `.ll`
+    Text,
+    /// `.bc`
+    Bitcode,
+}
+
+impl Format {
+    /// Bitcode for a path that ends in `.bc`, else text.
+    pub fn of(path: impl AsRef<Path>) -> Self {
+        let extension = path.as_ref().extension().unwrap_or_default();
+        if extension.eq_ignore_ascii_case(Self::Bitcode.extension()) { Self::Bitcode } else { Self::Text }
+    }
+
+    /// `ll` or `bc`.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "ll",
+            Self::Bitcode => "bc",
+        }
+    }
+}
+
+impl Module {
+    /// The module as text.
+    pub fn to_text(&self) -> String {
+        let mut text = Vec::new();
+        // Writing to memory cannot fail.
+        let _ = pointee_text::print(&self.ir, &mut text);
+        text.into_string_lossy()
+    }
+
+    /// The module as bitcode. One older than LLVM 7 is upgraded to that.
+    pub fn to_bitcode(&self) -> Result<Vec<u8>> {
+        if self.ir.dialect.version < Version::OLDEST_WRITTEN {
+            return self.clone().convert(Version::OLDEST_WRITTEN.0)?.to_bitcode();
+        }
+        pointee_bitcode::write(&self.ir).map_err(|error| Error::Bug(Box::new(Error::Bitcode(error.to_string()))))
+    }
+
+    /// Writes the module to a stream, which needs no buffer.
+    pub fn write(&self, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {
+        match format {
+            Format::Text => pointee_text::print(&self.ir, out),
+            Format::Bitcode => out.write_all(&self.to_bitcode()?),
+        }
+        .map_err(|source| Error::Write { path: None, source })
+    }
+
+    /// Writes the module to a file in the [format that its extension names](Format::of).
+    ///
+    /// An existing file stays whole unless this succeeds.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        replace_file(&path, |file| self.write(Format::of(&path), file))
+    }
+}
+
+/// Has `write` fill a new file, which takes the place of `path` only if all goes well.
+///
+/// A symbolic link is followed and permissions are kept. A device or pipe is written directly.
+pub fn replace_file(path: impl AsRef<Path>, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
+    let path = path.as_ref();
+    let failed = |source: io::Error| Error::Write { path: Some(path.into()), source };
+    let write = |file: &mut File| match write(file) {
+        Err(Error::Write { source, .. }) => Err(failed(source)),
+        result => result,
+    };
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&mut File::create(path).map_err(failed)?);
+    }
+    let destination = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let folder = destination.parent().unwrap_or(&destination);
+    let mut file =
+        tempfile::Builder::new().prefix(".pointee").make_in(folder, |name| File::create_new(name)).map_err(failed)?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions()).map_err(failed)?;
+    }
+    write(file.as_file_mut())?;
+    file.persist(destination).map(drop).map_err(|error| failed(error.error))
+}
