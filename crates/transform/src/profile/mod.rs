@@ -1,6 +1,18 @@
 //! What particular consumers need beyond their LLVM version.
+//!
+//! A consumer is a folder with a [`Profile`] and its passes, and a row in [`PROFILES`].
 
-use pointee_ir::Version;
+use bstr::ByteSlice;
+use pointee_ir::{GlobalData, Module, Type, Version};
+
+use crate::lower::Quirks;
+use crate::{Obstacle, Outcome, Refusal};
+
+/// Every profile.
+pub static PROFILES: &[&Profile] = &[];
+
+/// A change to a module. It returns what it cannot express.
+type Pass = fn(&mut Module, &mut Outcome) -> Vec<Obstacle>;
 
 /// A consumer of old IR.
 #[derive(Debug)]
@@ -9,7 +21,39 @@ pub struct Profile {
     pub name: &'static str,
     /// The LLVM version that the consumer reads.
     pub version: Version,
+    /// The architectures of the triples that it takes, or none if it takes any.
+    architectures: &'static [&'static str],
+    pub(crate) quirks: Quirks,
+    /// The passes on the input, whose pointers may be typed or opaque.
+    pub(crate) before: &'static [Pass],
+    /// The signature that the consumer demands of a declared function, given the typed one that it would get.
+    pub(crate) signature: fn(&Module, &GlobalData, Type) -> Type,
+    /// The passes on the typed and lowered module.
+    pub(crate) after: &'static [Pass],
 }
 
-/// Every profile.
-pub static PROFILES: &[&Profile] = &[];
+/// LLVM itself, which needs nothing more.
+pub(crate) static LLVM: Profile = Profile {
+    name: "llvm",
+    version: Version::LAST_TYPED,
+    architectures: &[],
+    quirks: Quirks::NONE,
+    before: &[],
+    signature: |_, _, typed| typed,
+    after: &[],
+};
+
+impl Profile {
+    pub(crate) fn check_triple(&self, module: &Module) -> Result<(), Refusal> {
+        let architecture = module.triple.split_str("-").next().unwrap_or_default();
+        if self.architectures.is_empty() || self.architectures.iter().any(|taken| taken.as_bytes() == architecture) {
+            return Ok(());
+        }
+        let (triple, name, taken) = (&module.triple, self.name, self.architectures.join(" or "));
+        Refusal::check(vec![Obstacle::in_module(format!("the triple {triple:?}: `{name}` takes only {taken}"))])
+    }
+}
+
+pub(crate) fn run(passes: &[Pass], module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+    passes.iter().flat_map(|pass| pass(module, outcome)).collect()
+}

@@ -1,16 +1,80 @@
 //! Gives an opaque module typed pointers.
+//!
+//! The analysis says which types it wishes for. They decide only where casts go: wherever LLVM or a consumer gives
+//! a pointee a meaning, the input dictates it.
 
-use pointee_ir::{Module, Version};
+mod address;
+mod body;
+mod constant;
+mod globals;
+mod intrinsic;
+mod member;
+mod placement;
+mod twins;
 
-use crate::profile::Profile;
-use crate::{Outcome, Refusal};
+use pointee_analysis::pointee::{self, Pointees};
+use pointee_ir::{Dialect, Global, Module, Pointers, Type, Version};
+
+use self::constant::ConstantTyper;
+use self::intrinsic::Declarations;
+use self::twins::Twins;
+use crate::lower::Lowering;
+use crate::profile::{self, Profile};
+use crate::{Outcome, Refusal, upgrade};
 
 /// The whole job: any module becomes a typed one for a version from 7 to 14, and for a consumer if one is named.
 pub fn retype(
-    _module: &mut Module,
-    _target: Version,
-    _profile: Option<&Profile>,
-    _outcome: &mut Outcome,
+    module: &mut Module,
+    target: Version,
+    profile: Option<&Profile>,
+    outcome: &mut Outcome,
 ) -> Result<(), Refusal> {
-    Ok(())
+    let profile = profile.unwrap_or(&profile::LLVM);
+    profile.check_triple(module)?;
+    if module.dialect.version < target {
+        upgrade::upgrade(module, Dialect { version: target, ..module.dialect }, outcome)?;
+    }
+    // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
+    let mut obstacles = profile::run(profile.before, module, outcome);
+    let lowering = Lowering::new(module, target, &profile.quirks);
+    obstacles.extend(lowering.expand(module, outcome).err().into_iter().flat_map(|refusal| refusal.obstacles));
+    Refusal::check(obstacles)?;
+    if !module.dialect.is_typed() {
+        add_pointees(module, target, profile);
+        outcome.count("gave pointers their types", 1);
+    }
+    lowering.finish(module, outcome);
+    Refusal::check(profile::run(profile.after, module, outcome))
+}
+
+/// What is settled for the whole module before bodies are typed.
+struct Plan {
+    pointees: Pointees,
+    twins: Twins,
+    /// The content that each global had, by id.
+    opaque_contents: Vec<Type>,
+    /// What stands for each global: itself, unless it became the same intrinsic as an earlier one.
+    survivors: Vec<Global>,
+}
+
+fn add_pointees(module: &mut Module, target: Version, profile: &Profile) {
+    let opaque_types = module.types.id_bound();
+    let pointees = pointee::recover(module);
+    let ids = (0..module.global_bound()).map(Global::at);
+    let mut plan = Plan {
+        twins: Twins::new(module, &pointees, opaque_types),
+        opaque_contents: ids.clone().map(|global| module[global].content).collect(),
+        survivors: ids.collect(),
+        pointees,
+    };
+    let mut declarations = Declarations::new(target);
+    globals::retype_contents(module, &mut plan, &mut declarations, profile);
+    module.structs = plan.pointees.structs().to_vec();
+    module.dialect.pointers = Pointers::Typed;
+    globals::retype_operands(module, &plan);
+    let variants = module.edit_bodies_with(
+        || ConstantTyper::new(&plan),
+        |constants, module, function, body| body::retype(module, &plan, constants, function, body),
+    );
+    variants.into_iter().flatten().for_each(|variant| declarations.redirect(module, variant));
 }
