@@ -1,38 +1,20 @@
 //! Reads and writes LLVM bitcode without LLVM.
+//!
+//! [`units`] finds the modules in a file of any supported kind, and [`Unit::read`] reads one. What is read is
+//! safe to index, but only the verifier can tell whether it is well formed.
 
-use pointee_ir::Module;
+#[macro_use]
+mod error;
 
-/// Why bytes could not be read as bitcode, or a module written.
-#[derive(Debug, thiserror::Error)]
-#[error("bitcode is not implemented")]
-pub struct Error;
+mod codes;
+mod container;
+mod encoding;
+mod read;
 
-/// One module among those that an input holds.
-pub struct Unit<'a> {
-    /// The archive member that holds it, or empty.
-    pub name: String,
-    bytes: &'a [u8],
-}
-
-impl Unit<'_> {
-    /// Reads the module.
-    pub fn read(&self) -> Result<Module, Error> {
-        let _ = self.bytes;
-        Err(Error)
-    }
-}
-
-/// Whether the bytes start like bitcode or like a container that may hold some.
-pub fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC")
-}
-
-/// The modules in an input: at least one.
-pub fn units(bytes: &[u8]) -> Result<Vec<Unit<'_>>, Error> {
-    Ok(vec![Unit { name: String::new(), bytes }])
-}
+pub use container::{Unit, is_binary, units};
+pub use error::{Error, ErrorKind};
 
 /// The module as bitcode of its own dialect.
-pub fn write(_module: &Module) -> Result<Vec<u8>, Error> {
-    Err(Error)
+pub fn write(_module: &pointee_ir::Module) -> Result<Vec<u8>, Error> {
+    bail!("bitcode cannot be written yet")
 }

@@ -37,7 +37,7 @@ schema! {
     Location = "DILocation" 7 {
         Line: LINE, at(1);
         Column: COLUMN, at(2);
-        Scope: Node, at(3), never_null();
+        Scope: Node, never_null();
         InlinedAt: Node, at(4);
         IsImplicitCode: Bool, at(5), since(8);
         AtomGroup: U64, at(6), since(21);
@@ -227,7 +227,7 @@ schema! {
         CoroSuspendIdx: U64, since(21), zero_counts();
     }
     CompileUnit = "DICompileUnit" 20 {
-        Language: LANGUAGE, at(1);
+        Language: LANGUAGE;
         SourceLanguageName: Named(LANGUAGE_NAMES, 0xffff), since(22);
         SourceLanguageVersion: U32, at(22), since(22);
         File: Node, at(2), never_null();

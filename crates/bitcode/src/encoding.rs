@@ -1,0 +1,70 @@
+//! How small things are packed into numbers, in both directions.
+
+use pointee_ir::{Align, BinaryOp, CastOp, Field, Flags, NodeKind, Op};
+
+use crate::error::Result;
+
+/// A signed number has its sign in the lowest bit. Negative zero stands for the minimum.
+#[inline]
+pub fn decode_signed(number: u64) -> i64 {
+    match (number >> 1) as i64 {
+        magnitude if number & 1 == 0 => magnitude,
+        0 => i64::MIN,
+        magnitude => -magnitude,
+    }
+}
+
+/// An alignment is its logarithm plus one, and zero if it is not stated.
+#[inline]
+pub fn decode_align(number: u64) -> Result<Option<Align>> {
+    let Some(log2) = number.checked_sub(1) else { return Ok(None) };
+    Align::from_log2(log2).map(Some).ok_or_else(|| invalid!("an alignment of 2^{log2} is too large"))
+}
+
+/// The flag that each bit of an operation's flags operand stands for.
+#[inline]
+fn flag_bits(op: Op) -> &'static [Flags] {
+    use BinaryOp::*;
+    const FAST_MATH: &[Flags] =
+        &[Flags::FAST, Flags::NNAN, Flags::NINF, Flags::NSZ, Flags::ARCP, Flags::CONTRACT, Flags::AFN, Flags::REASSOC];
+    match op {
+        Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => &[Flags::NUW, Flags::NSW],
+        Op::Binary(UDiv | SDiv | LShr | AShr) => &[Flags::EXACT],
+        Op::Binary(Or) => &[Flags::DISJOINT],
+        Op::Cast(CastOp::ZExt | CastOp::UiToFp) => &[Flags::NNEG],
+        Op::ICmp(_) => &[Flags::SAMESIGN],
+        Op::Gep { .. } => &[Flags::INBOUNDS, Flags::NUSW, Flags::NUW],
+        _ if op.flag_versions().iter().any(|&(flags, _)| flags == Flags::FAST) => FAST_MATH,
+        _ => &[],
+    }
+}
+
+#[inline]
+pub fn decode_flags(op: Op, number: u64) -> Flags {
+    if number == 0 {
+        return Flags::empty();
+    }
+    let set = flag_bits(op).iter().enumerate().filter(|(bit, _)| number >> bit & 1 == 1);
+    let flags: Flags = set.map(|(_, &flag)| flag).collect();
+    if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags }
+}
+
+/// The fields that share the last operand of a derived type, each with its shift and width.
+pub const POINTER_AUTHENTICATION: [(Field, u32, u32); 5] = [
+    (Field::PtrAuthKey, 0, 4),
+    (Field::PtrAuthIsAddressDiscriminated, 4, 1),
+    (Field::PtrAuthExtraDiscriminator, 5, 16),
+    (Field::PtrAuthIsaPointer, 21, 1),
+    (Field::PtrAuthAuthenticatesNullValues, 22, 1),
+];
+
+/// The bit of a unit's language which says that it is a `sourceLanguageName`.
+pub const VERSIONED_LANGUAGE: u64 = 1 << 63;
+
+/// Where the version of a `memory` attribute's layout starts.
+pub const MEMORY_VERSION_SHIFT: u32 = 56;
+
+/// The bit of a debug-info record's first operand which says that its sizes are metadata, not numbers.
+pub fn node_sizes_bit(kind: NodeKind) -> u64 {
+    if kind == NodeKind::CompositeType { 4 } else { 2 }
+}

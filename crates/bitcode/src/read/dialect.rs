@@ -1,0 +1,130 @@
+//! Which version of LLVM a module belongs to. Nothing is decoded by this: it only sets `Module::dialect`.
+
+use bstr::ByteSlice;
+use pointee_bitstream::{Block, BlockInfo};
+use pointee_ir::{BString, Flags, Op, Pointers, Version, Versions};
+
+use super::record::{each_record, text};
+use crate::codes::identification;
+use crate::error::Result;
+use crate::{Error, ErrorKind};
+
+/// The first build of Apple's clang that is based on each version.
+const APPLE_BUILDS: [(u32, u8); 15] = [
+    (0, 3),
+    (900, 4),
+    (902, 5),
+    (1000, 6),
+    (1001, 7),
+    (1100, 8),
+    (1103, 9),
+    (1200, 10),
+    (1205, 11),
+    (1300, 12),
+    (1316, 13),
+    (1400, 14),
+    (1403, 15),
+    (1500, 16),
+    (1600, 17),
+];
+
+/// Zig 0.N goes with LLVM N plus this.
+const ZIG_TO_LLVM: u32 = 5;
+
+/// What the bitcode says wrote it.
+#[derive(Default)]
+pub struct Producer {
+    name: BString,
+    epoch: u64,
+}
+
+impl Producer {
+    pub fn read(block: Block<'_>) -> Result<Self> {
+        let mut producer = Self::default();
+        each_record(block, &BlockInfo::default(), |record| {
+            match (record.code, record.operands) {
+                (identification::PRODUCER, name) => producer.name = text(name),
+                (identification::EPOCH, &[epoch, ..]) => producer.epoch = epoch,
+                _ => {}
+            }
+            Ok(())
+        })?;
+        if producer.epoch != 0 {
+            return Err(producer.too_new(format!("its format is of epoch {}", producer.epoch)));
+        }
+        Ok(producer)
+    }
+
+    /// The version of LLVM that the name stands for.
+    pub fn version(&self) -> Option<Version> {
+        let number_after = |prefix: &str| {
+            let rest = self.name.strip_prefix(prefix.as_bytes())?;
+            rest.split(|byte| !byte.is_ascii_digit()).next()?.to_str().ok()?.parse::<u32>().ok()
+        };
+        let apple = |build| APPLE_BUILDS.iter().rfind(|&&(first, _)| first <= build).map(|&(_, major)| major.into());
+        let major = (number_after("LLVM"))
+            .or_else(|| apple(number_after("APPLE_1_")?))
+            .or_else(|| number_after("zig 0.")?.checked_add(ZIG_TO_LLVM))?;
+        Some(Version(u8::try_from(major).unwrap_or(u8::MAX)))
+    }
+
+    /// Blames an error on the producer's age, if that may be its cause.
+    pub fn explain(&self, error: Error) -> Error {
+        match error.kind() {
+            ErrorKind::Invalid(cause) if self.version() > Some(Version::NEWEST) => self.too_new(cause.clone()),
+            _ => error,
+        }
+    }
+
+    fn too_new(&self, cause: String) -> Error {
+        ErrorKind::TooNew { producer: self.name.escape_bytes().to_string(), cause }.into()
+    }
+}
+
+/// The versions that have every construct met so far.
+#[derive(Clone, Copy)]
+pub struct Evidence(Versions);
+
+impl Default for Evidence {
+    fn default() -> Self {
+        Self(Versions::ALL)
+    }
+}
+
+impl Evidence {
+    #[inline]
+    pub fn note(&mut self, versions: Versions) {
+        self.0 = Versions { first: self.0.first.max(versions.first), last: self.0.last.min(versions.last) };
+    }
+
+    pub fn since(&mut self, first: u8) {
+        self.note(Versions::ALL.since(first));
+    }
+
+    pub fn until(&mut self, last: u8) {
+        self.note(Versions::ALL.until(last));
+    }
+
+    #[inline]
+    pub fn note_operation(&mut self, op: Op, flags: Flags) {
+        self.note(op.versions());
+        if !flags.is_empty() {
+            op.flag_versions().iter().filter(|(some, _)| flags.intersects(*some)).for_each(|rule| self.note(rule.1));
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.note(other.0);
+    }
+
+    /// The version nearest to the producer's that has every construct.
+    ///
+    /// Where none has, the newer constructs decide: LLVM reads what is older than itself, but not what is newer.
+    pub fn version(self, claimed: Option<Version>, pointers: Pointers) -> Version {
+        let likely = match pointers {
+            Pointers::Typed => claimed.unwrap_or(Version::OLDEST).min(Version::LAST_TYPED),
+            Pointers::Opaque => claimed.unwrap_or(Version(Version::LAST_TYPED.0 + 1)).min(Version::NEWEST),
+        };
+        likely.min(self.0.last).max(self.0.first)
+    }
+}

@@ -1,0 +1,268 @@
+//! Reading a module: its own records in order, then its metadata, then its bodies in parallel.
+
+mod attributes;
+mod bodies;
+mod body;
+mod constants;
+mod debug;
+mod dialect;
+mod globals;
+mod metadata;
+mod old_debug;
+mod record;
+mod types;
+mod values;
+
+use foldhash::{HashMap, HashSet};
+use pointee_bitstream::{Block, BlockInfo, Entry, Record};
+use pointee_ir::limits::MAX_ENTITIES;
+use pointee_ir::{
+    AttachmentKind, AttrList, BString, DataLayout, Dialect, Global, Module, Signature, SyncScope, Type, Version,
+};
+
+use self::attributes::AttributeReader;
+use self::dialect::{Evidence, Producer};
+use self::metadata::ModuleMetadata;
+pub use self::record::each_record;
+use self::record::{Operands, entry, optional_entry, text, unknown};
+use self::values::Values;
+use crate::Unit;
+use crate::codes::{self, block, module as code};
+use crate::error::Result;
+
+pub fn read(unit: &Unit<'_>) -> Result<Module> {
+    let producer = unit.identification.map(Producer::read).transpose()?.unwrap_or_default();
+    let claimed = producer.version();
+    let reader = ModuleReader {
+        module: Module::new(Dialect::of(claimed.unwrap_or(Version::OLDEST))),
+        strings: unit.string_table()?,
+        info: BlockInfo::default(),
+        tables: Tables::default(),
+        values: Values::default(),
+        findings: Findings::default(),
+        format: 0,
+        sections: Vec::new(),
+        collectors: Vec::new(),
+        implied_comdats: Vec::new(),
+        unread: Unread::default(),
+    };
+    let (mut module, evidence) = reader.read(unit.module).map_err(|error| producer.explain(error))?;
+    module.dialect.version = evidence.version(claimed, module.dialect.pointers);
+    Ok(module)
+}
+
+/// What the module numbers, other than values and metadata.
+#[derive(Default)]
+struct Tables {
+    types: Vec<Type>,
+    attributes: Vec<AttrList>,
+    bundle_tags: Vec<BString>,
+    scopes: Vec<SyncScope>,
+    attachment_kinds: HashMap<u64, AttachmentKind>,
+}
+
+/// What every part of the reader may look at.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    module: &'a Module,
+    info: &'a BlockInfo,
+    tables: &'a Tables,
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    fn ty(self, id: u64) -> Result<Type> {
+        entry(&self.tables.types, id, "type").copied()
+    }
+
+    #[inline]
+    fn attributes(self, id: u64) -> Result<AttrList> {
+        Ok(optional_entry(&self.tables.attributes, id, "attribute list")?.copied().unwrap_or_default())
+    }
+
+    /// The type that an old record leaves to its pointer.
+    fn pointee(self, pointer: Type) -> Result<Type> {
+        self.module.types.pointee(pointer).ok_or_else(|| invalid!("a typed pointer is needed, and this is none"))
+    }
+
+    #[inline]
+    fn signature(self, ty: Type) -> Result<&'a Signature> {
+        self.module.types.signature(ty).ok_or_else(|| invalid!("a function's type is needed, and this is none"))
+    }
+}
+
+/// What is learnt along the way, and settled when all is read.
+#[derive(Default)]
+struct Findings {
+    evidence: Evidence,
+    block_addresses: Vec<(Global, pointee_ir::Block)>,
+    /// Whether `dbg.declare` of a parameter spells out a dereference, as it did before LLVM 5.
+    explicit_dereference: bool,
+}
+
+impl Findings {
+    fn merge(&mut self, mut other: Self) {
+        self.evidence.merge(other.evidence);
+        self.block_addresses.append(&mut other.block_addresses);
+        self.explicit_dereference |= other.explicit_dereference;
+    }
+}
+
+/// Blocks that wait for what producers put after them.
+#[derive(Default)]
+struct Unread<'a> {
+    attributes: Vec<Block<'a>>,
+    metadata: Vec<Block<'a>>,
+    bodies: Vec<Block<'a>>,
+}
+
+struct ModuleReader<'a> {
+    module: Module,
+    strings: Vec<u8>,
+    info: BlockInfo,
+    tables: Tables,
+    values: Values<'a>,
+    findings: Findings,
+    /// The module's version record.
+    format: u64,
+    sections: Vec<BString>,
+    collectors: Vec<BString>,
+    implied_comdats: Vec<Global>,
+    unread: Unread<'a>,
+}
+
+impl<'a> ModuleReader<'a> {
+    fn context(&self) -> Context<'_> {
+        Context { module: &self.module, info: &self.info, tables: &self.tables }
+    }
+
+    fn read(mut self, block: Block<'a>) -> Result<(Module, Evidence)> {
+        self.outline(block).map_err(|error| error.at(block.range().start))?;
+        self.finish_globals().map_err(|error| error.at(block.range().start))?;
+        let metadata = ModuleMetadata::read(&mut self)?;
+        self.read_bodies(&metadata)?;
+        for &(function, block) in &self.findings.block_addresses {
+            let exists = self.module.body(function).is_some_and(|body| body.blocks.is_valid(block));
+            ensure!(exists, "a block address names a block that {:?} does not have", self.module[function].name());
+        }
+        if self.findings.explicit_dereference {
+            old_debug::drop_parameter_dereferences(&mut self.module);
+        }
+        Ok((self.module, self.findings.evidence))
+    }
+
+    /// Reads the module's own records and its small blocks.
+    fn outline(&mut self, block: Block<'a>) -> Result {
+        static NO_INFO: BlockInfo = BlockInfo::new();
+        let mut reader = block.enter(&NO_INFO);
+        while let Some(entry) = reader.next_entry()? {
+            match entry {
+                Entry::Record(record) => self.record(record).map_err(|error| error.at(record.offset))?,
+                Entry::Block(block) => self.block(block)?,
+            }
+        }
+        self.read_attributes()
+    }
+
+    fn record(&mut self, record: Record<'_>) -> Result {
+        let mut operands = Operands(record.operands);
+        match record.code {
+            code::VERSION => {
+                self.format = operands.next()?;
+                match self.format {
+                    code::STRING_TABLE => self.findings.evidence.since(5),
+                    ..code::STRING_TABLE => {}
+                    format => return Err(unknown("module format", format)),
+                }
+            }
+            code::TRIPLE => self.module.triple = text(operands.0),
+            code::SOURCE_FILENAME => self.module.source_filename = text(operands.0),
+            code::DATA_LAYOUT => {
+                self.module.set_data_layout(DataLayout::parse(&text(operands.0)).map_err(crate::Error::invalid)?);
+            }
+            code::ASM => {
+                self.module.asm.extend(text(operands.0).iter());
+                if self.module.asm.last().is_some_and(|&last| last != b'\n') {
+                    self.module.asm.push(b'\n');
+                }
+            }
+            code::SECTION_NAME => self.sections.push(text(operands.0)),
+            code::GC_NAME => self.collectors.push(text(operands.0)),
+            code::COMDAT => self.comdat(operands)?,
+            code::VARIABLE | code::FUNCTION | code::ALIAS | code::ALIAS_OLD | code::IFUNC => {
+                self.read_attributes()?;
+                self.global(record.code, operands)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block<'a>) -> Result {
+        let Self { module, info, tables, findings, .. } = self;
+        match block.id {
+            BlockInfo::ID => *info = BlockInfo::read(block)?,
+            block::TYPES => {
+                ensure!(tables.types.is_empty(), "there are two type tables");
+                tables.types = types::read(block, info, module, &mut findings.evidence)?;
+            }
+            block::CONSTANTS => constants::read(block, Context { module, info, tables }, &mut self.values, findings)?,
+            block::BUNDLE_TAGS => each_record(block, info, |record| {
+                tables.bundle_tags.push(text(record.operands));
+                Ok(())
+            })?,
+            block::SYNC_SCOPES => each_record(block, info, |record| {
+                let scope = module.sync_scope(&text(record.operands));
+                tables.scopes.push(scope.ok_or_else(|| invalid!("there are too many scopes"))?);
+                Ok(())
+            })?,
+            block::NAMES if self.format < code::STRING_TABLE => self.name_globals(block)?,
+            block::ATTRIBUTE_GROUPS | block::ATTRIBUTE_LISTS => self.unread.attributes.push(block),
+            block::METADATA | block::ATTACHMENT_KINDS => self.unread.metadata.push(block),
+            block::FUNCTION => self.unread.bodies.push(block),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Attributes may name types that follow them, so they are read when they are first needed.
+    fn read_attributes(&mut self) -> Result {
+        if !self.unread.attributes.is_empty() {
+            let evidence = &mut self.findings.evidence;
+            let mut reader = AttributeReader { module: &self.module, types: &self.tables.types, evidence };
+            let mut lists = reader.read(&std::mem::take(&mut self.unread.attributes), &self.info)?;
+            self.tables.attributes.append(&mut lists);
+        }
+        Ok(())
+    }
+
+    fn name_globals(&mut self, block: Block<'_>) -> Result {
+        each_record(block, &self.info, |record| {
+            if let (codes::name::VALUE, [id, name @ ..]) | (codes::name::FUNCTION, [id, _, name @ ..]) =
+                (record.code, record.operands)
+                && let Some(global) = self.values.defined(*id)?.value.as_global()
+            {
+                self.module[global].set_name(text(name));
+            }
+            Ok(())
+        })
+    }
+
+    /// Gives the globals their constants, which follow them in the stream.
+    fn finish_globals(&mut self) -> Result {
+        ensure!(self.values.next_id() < MAX_ENTITIES, "there are more than {MAX_ENTITIES} globals and constants");
+        for (_, data) in self.module.globals_mut() {
+            for operand in data.operands_mut() {
+                if let Some(id) = operand.as_pending() {
+                    *operand = self.values.defined(id.index() as u64)?.value;
+                }
+            }
+        }
+        self.add_implied_comdats();
+        let mut names = HashSet::with_capacity_and_hasher(self.module.global_bound(), Default::default());
+        for (_, data) in self.module.globals() {
+            ensure!(data.name().is_empty() || names.insert(data.name()), "two globals are named {:?}", data.name());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Abbreviations: the layouts that a stream defines for its own records.
+
+use crate::{Bits, ErrorKind};
+
+/// How one number is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Not at all: it is always this.
+    Literal(u64),
+    /// In this many bits.
+    Fixed(u32),
+    /// In chunks of this many bits.
+    Vbr(u32),
+    /// As a letter, digit, `.` or `_` in six bits.
+    Char6,
+}
+
+/// What follows the fixed part of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    /// Nothing.
+    None,
+    /// A count and that many numbers.
+    Array(Encoding),
+    /// A count and that many aligned bytes.
+    Blob,
+}
+
+/// The layout of a record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Abbreviation {
+    /// The record's code.
+    pub code: Encoding,
+    /// Its first operands.
+    pub operands: Vec<Encoding>,
+    /// The others.
+    pub rest: Rest,
+}
+
+/// The tags of an abbreviation's parts.
+pub(crate) mod tag {
+    pub const FIXED: u64 = 1;
+    pub const VBR: u64 = 2;
+    pub const ARRAY: u64 = 3;
+    pub const CHAR6: u64 = 4;
+    pub const BLOB: u64 = 5;
+}
+
+pub(crate) const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+
+/// Literals take no bits, so without a bound a short stream could stand for any amount of work.
+const MAX_PARTS: u64 = 256;
+
+impl Encoding {
+    #[inline(always)]
+    pub(crate) fn read(self, bits: &mut Bits<'_>) -> Result<u64, ErrorKind> {
+        match self {
+            Self::Literal(value) => Ok(value),
+            Self::Fixed(width) => Ok(bits.fixed(width)),
+            Self::Vbr(6) => bits.vbr6(),
+            Self::Vbr(width) => bits.vbr(width),
+            Self::Char6 => Ok(CHAR6[bits.fixed(6) as usize].into()),
+        }
+    }
+
+    /// Reads one part of a definition: an encoding, or the tag of an array or blob.
+    fn read_definition(bits: &mut Bits<'_>) -> Result<Result<Self, u64>, ErrorKind> {
+        if bits.fixed(1) == 1 {
+            return Ok(Ok(Self::Literal(bits.vbr(8)?)));
+        }
+        Ok(match bits.fixed(3) {
+            tag @ (tag::FIXED | tag::VBR) => Ok(match (tag, bits.vbr(5)?) {
+                (_, 0) => Self::Literal(0),
+                (tag::FIXED, width @ ..=32) => Self::Fixed(width as u32),
+                (tag::VBR, width @ 2..=32) => Self::Vbr(width as u32),
+                _ => return Err(ErrorKind::BadAbbreviation),
+            }),
+            tag::CHAR6 => Ok(Self::Char6),
+            tag => Err(tag),
+        })
+    }
+}
+
+impl Abbreviation {
+    pub(crate) fn read_definition(bits: &mut Bits<'_>) -> Result<Self, ErrorKind> {
+        let count = bits.vbr(5)?;
+        let (1..=MAX_PARTS, Ok(code)) = (count, Encoding::read_definition(bits)?) else {
+            return Err(ErrorKind::BadAbbreviation);
+        };
+        let mut operands = Vec::with_capacity(count as usize - 1);
+        for left in (1..count).rev() {
+            let rest = match (Encoding::read_definition(bits)?, left) {
+                (Ok(encoding), _) => {
+                    operands.push(encoding);
+                    continue;
+                }
+                (Err(tag::BLOB), 1) => Rest::Blob,
+                (Err(tag::ARRAY), 2) => match Encoding::read_definition(bits)? {
+                    Ok(Encoding::Literal(_)) | Err(_) => return Err(ErrorKind::BadAbbreviation),
+                    Ok(element) => Rest::Array(element),
+                },
+                _ => return Err(ErrorKind::BadAbbreviation),
+            };
+            return Ok(Self { code, operands, rest });
+        }
+        Ok(Self { code, operands, rest: Rest::None })
+    }
+}
