@@ -19,6 +19,8 @@
 
 mod error;
 mod module;
+pub mod opt;
+pub mod provenance;
 mod read;
 mod target;
 mod write;

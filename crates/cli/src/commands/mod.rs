@@ -3,6 +3,8 @@
 mod check;
 mod convert;
 mod manual;
+mod opt;
+mod provenance;
 mod retype;
 
 use crate::console::{Console, Status};
@@ -12,6 +14,8 @@ pub enum Command {
     Retype(retype::Retype),
     Convert(convert::Convert),
     Check(check::Check),
+    Provenance(provenance::Provenance),
+    Opt(opt::Opt),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -22,6 +26,8 @@ impl Command {
             Self::Retype(command) => command.run(console),
             Self::Convert(command) => command.run(console),
             Self::Check(command) => command.run(console),
+            Self::Provenance(command) => command.run(console),
+            Self::Opt(command) => command.run(console),
             Self::Completions(command) => command.run(console),
             Self::Man(command) => command.run(console),
         };
