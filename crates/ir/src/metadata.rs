@@ -295,13 +295,21 @@ impl Metadata {
 
     /// Appends a fork. Whatever else holds its ids must be passed through the result.
     pub fn merge(&mut self, fork: &Self) -> Relocation {
-        let relocation = Relocation { base: fork.base, shift: self.id_bound() - fork.base };
+        self.merge_definitions(fork, 0..0)
+    }
+
+    /// As [`merge`](Self::merge), but the fork's first entries define the `reserved` ids, by which alone they go.
+    pub fn merge_definitions(&mut self, fork: &Self, reserved: std::ops::Range<usize>) -> Relocation {
+        let shift = self.id_bound().wrapping_sub(fork.base + reserved.len());
+        let relocation = Relocation { base: fork.base, shift };
         let (words, bytes) = (self.words.len() as u32, self.bytes.len() as u32);
-        self.entries.extend(fork.entries.iter().map(|&entry| match entry {
+        let mut entries = fork.entries.iter().map(|&entry| match entry {
             Entry::String { start, len } => Entry::String { start: start + bytes, len },
             Entry::Node { kind, distinct, start, shape } => Entry::Node { kind, distinct, start: start + words, shape },
             entry => entry,
-        }));
+        });
+        self.entries[reserved].iter_mut().zip(&mut entries).for_each(|(slot, entry)| *slot = entry);
+        self.entries.extend(entries);
         self.words
             .extend(fork.words.iter().map(|&word| word.reference().map_or(word, |md| relocation.apply(md).into())));
         self.bytes.extend_from_slice(&fork.bytes);
@@ -319,7 +327,7 @@ pub struct Relocation {
 impl Relocation {
     #[inline]
     pub fn apply(self, md: Md) -> Md {
-        if md.index() < self.base { md } else { Md::at(md.index() + self.shift) }
+        if md.index() < self.base { md } else { Md::at(md.index().wrapping_add(self.shift)) }
     }
 
     /// Whether any id changed.

@@ -3,7 +3,7 @@
 use pointee_ir::attribute::Captured;
 use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{AttrKind, Version};
+use pointee_ir::{AttrKind, Version, Versions};
 
 /// The first version in which a parameter can state its number.
 pub const NUMBERED_PARAMS: u8 = 10;
@@ -22,14 +22,15 @@ pub const NO_DUPLICATES: &str = "noduplicates";
 /// The first version with `uwtable(…)`.
 pub const UNWIND_TABLE_KINDS: u8 = 15;
 
-/// The first version in which an attribute states its type.
-pub fn states_type_since(kind: AttrKind) -> Version {
-    Version(match kind {
-        AttrKind::ByVal => 9,
-        AttrKind::StructRet => 12,
-        AttrKind::InAlloca => 13,
-        _ => 0,
-    })
+/// The versions in which an attribute can state its type, and those in which it need not.
+pub fn type_versions(kind: AttrKind) -> (Versions, Option<Versions>) {
+    let (typed, bare) = match kind {
+        AttrKind::ByVal => (9, 11),
+        AttrKind::StructRet => (12, 11),
+        AttrKind::InAlloca => (13, 12),
+        _ => return (Versions::ALL, None),
+    };
+    (Versions::ALL.since(typed), Some(Versions::ALL.until(bare)))
 }
 
 /// The bits of `spFlags:` that were fields of their own.
@@ -47,9 +48,10 @@ pub const DEFAULT_UNWIND_TABLE: u64 = 2;
 pub const ALLOC_KINDS: &[(&str, u64)] =
     &[("alloc", 1), ("realloc", 2), ("free", 4), ("uninitialized", 8), ("zeroed", 16), ("aligned", 32)];
 
+pub const ALL_FLOAT_CLASSES: u64 = 0x3ff;
 /// The words inside `nofpclass(…)`, each group before its members.
 pub const FLOAT_CLASSES: &[(&str, u64)] = &[
-    ("all", 0x3ff),
+    ("all", ALL_FLOAT_CLASSES),
     ("nan", 0x3),
     ("snan", 0x1),
     ("qnan", 0x2),

@@ -50,7 +50,7 @@ impl Printer<'_> {
     fn attribute_value(&mut self, kind: AttrKind, value: &AttrValue, in_group: bool) -> &mut Self {
         match *value {
             AttrValue::None => self,
-            AttrValue::Type(_) if self.version < words::states_type_since(kind) => self,
+            AttrValue::Type(_) if !words::type_versions(kind).0.contains(self.version) => self,
             AttrValue::Type(ty) => self.put("(").ty(ty).put(")"),
             AttrValue::Range(start, end) => {
                 let ty = self.type_of(start);
