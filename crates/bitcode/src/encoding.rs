@@ -1,6 +1,6 @@
 //! How small things are packed into numbers, in both directions.
 
-use pointee_ir::{Align, BinaryOp, CastOp, Field, Flags, NodeKind, Op};
+use pointee_ir::{Align, AttrKind, BinaryOp, CastOp, Field, Flags, NodeKind, Op};
 
 use crate::error::Result;
 
@@ -14,11 +14,21 @@ pub fn decode_signed(number: u64) -> i64 {
     }
 }
 
+#[inline]
+pub fn encode_signed(number: i64) -> u64 {
+    number.unsigned_abs() << 1 | u64::from(number < 0)
+}
+
 /// An alignment is its logarithm plus one, and zero if it is not stated.
 #[inline]
 pub fn decode_align(number: u64) -> Result<Option<Align>> {
     let Some(log2) = number.checked_sub(1) else { return Ok(None) };
     Align::from_log2(log2).map(Some).ok_or_else(|| invalid!("an alignment of 2^{log2} is too large"))
+}
+
+#[inline]
+pub fn encode_align(align: Option<Align>) -> u64 {
+    align.map_or(0, |align| u64::from(align.log2()) + 1)
 }
 
 /// The flag that each bit of an operation's flags operand stands for.
@@ -47,6 +57,25 @@ pub fn decode_flags(op: Op, number: u64) -> Flags {
     let set = flag_bits(op).iter().enumerate().filter(|(bit, _)| number >> bit & 1 == 1);
     let flags: Flags = set.map(|(_, &flag)| flag).collect();
     if flags.contains(Flags::INBOUNDS) { flags - Flags::NUSW } else { flags }
+}
+
+#[inline]
+pub fn encode_flags(op: Op, flags: Flags) -> u64 {
+    if flags.is_empty() {
+        return 0;
+    }
+    // The bit for all fast-math flags at once is only read.
+    let set = flag_bits(op).iter().enumerate().filter(|&(_, &flag)| flag != Flags::FAST && flags.contains(flag));
+    set.map(|(bit, _)| 1 << bit).sum()
+}
+
+/// The version from which an attribute states its type, rather than meaning the pointee.
+pub fn states_type_since(kind: AttrKind) -> u8 {
+    match kind {
+        AttrKind::StructRet => 12,
+        AttrKind::InAlloca => 13,
+        _ => 9,
+    }
 }
 
 /// The fields that share the last operand of a derived type, each with its shift and width.

@@ -61,6 +61,11 @@ impl Error {
         ErrorKind::Invalid(cause.to_string()).into()
     }
 
+    #[cold]
+    pub(crate) fn unwritable(cause: impl fmt::Display) -> Self {
+        ErrorKind::Unwritable(cause.to_string()).into()
+    }
+
     /// Adds the offset, unless a more exact one is known.
     #[cold]
     pub(crate) fn at(mut self, offset: usize) -> Self {

@@ -10,11 +10,8 @@ mod codes;
 mod container;
 mod encoding;
 mod read;
+mod write;
 
 pub use container::{Unit, is_binary, units};
 pub use error::{Error, ErrorKind};
-
-/// The module as bitcode of its own dialect.
-pub fn write(_module: &pointee_ir::Module) -> Result<Vec<u8>, Error> {
-    bail!("bitcode cannot be written yet")
-}
+pub use write::write;

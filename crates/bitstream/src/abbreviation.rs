@@ -1,6 +1,6 @@
 //! Abbreviations: the layouts that a stream defines for its own records.
 
-use crate::{Bits, ErrorKind};
+use crate::{Bits, ErrorKind, Sink};
 
 /// How one number is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub struct Abbreviation {
 }
 
 /// The tags of an abbreviation's parts.
-pub(crate) mod tag {
+mod tag {
     pub const FIXED: u64 = 1;
     pub const VBR: u64 = 2;
     pub const ARRAY: u64 = 3;
@@ -46,7 +46,17 @@ pub(crate) mod tag {
     pub const BLOB: u64 = 5;
 }
 
-pub(crate) const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+
+/// The place of each byte in [`CHAR6`], or more than 63.
+const CHAR6_CODES: [u8; 256] = {
+    let (mut codes, mut code) = ([u8::MAX; 256], 0);
+    while code < CHAR6.len() {
+        codes[CHAR6[code] as usize] = code as u8;
+        code += 1;
+    }
+    codes
+};
 
 /// Literals take no bits, so without a bound a short stream could stand for any amount of work.
 const MAX_PARTS: u64 = 256;
@@ -60,6 +70,41 @@ impl Encoding {
             Self::Vbr(6) => bits.vbr6(),
             Self::Vbr(width) => bits.vbr(width),
             Self::Char6 => Ok(CHAR6[bits.fixed(6) as usize].into()),
+        }
+    }
+
+    #[inline(always)]
+    fn fits(self, value: u64) -> bool {
+        match self {
+            Self::Literal(literal) => value == literal,
+            Self::Fixed(width) => value >> width == 0,
+            Self::Vbr(_) => true,
+            Self::Char6 => value < 256 && CHAR6_CODES[value as usize] < 64,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(self, value: u64, sink: &mut Sink) {
+        match self {
+            Self::Literal(_) => {}
+            Self::Fixed(width) => sink.fixed(value, width),
+            Self::Vbr(6) => sink.vbr6(value),
+            Self::Vbr(width) => sink.vbr(value, width),
+            Self::Char6 => sink.fixed(CHAR6_CODES[usize::from(value as u8)].into(), 6),
+        }
+    }
+
+    fn write_definition(self, sink: &mut Sink) {
+        match self {
+            Self::Literal(value) => {
+                sink.fixed(1, 1);
+                sink.vbr(value, 8);
+            }
+            Self::Fixed(width) | Self::Vbr(width) => {
+                write_tag(if self == Self::Fixed(width) { tag::FIXED } else { tag::VBR }, sink);
+                sink.vbr(width.into(), 5);
+            }
+            Self::Char6 => write_tag(tag::CHAR6, sink),
         }
     }
 
@@ -81,7 +126,38 @@ impl Encoding {
     }
 }
 
+/// Writes the bit which says that a part is no literal, and what it is instead.
+fn write_tag(tag: u64, sink: &mut Sink) {
+    sink.fixed(tag << 1, 4);
+}
+
 impl Abbreviation {
+    /// Whether a record without a blob can be written so.
+    #[inline]
+    pub(crate) fn fits(&self, code: u32, operands: &[u64]) -> bool {
+        self.code == Encoding::Literal(code.into())
+            && operands.split_at_checked(self.operands.len()).is_some_and(|(first, rest)| {
+                let rest_fits = match self.rest {
+                    Rest::None => rest.is_empty(),
+                    Rest::Array(element) => rest.iter().all(|&value| element.fits(value)),
+                    Rest::Blob => false,
+                };
+                rest_fits && self.operands.iter().zip(first).all(|(encoding, &value)| encoding.fits(value))
+            })
+    }
+
+    pub(crate) fn write_definition(&self, sink: &mut Sink) {
+        let (tag, element) = match self.rest {
+            Rest::None => (None, None),
+            Rest::Array(element) => (Some(tag::ARRAY), Some(element)),
+            Rest::Blob => (Some(tag::BLOB), None),
+        };
+        sink.vbr((1 + self.operands.len() + tag.iter().len() + element.iter().len()) as u64, 5);
+        [self.code].iter().chain(&self.operands).for_each(|encoding| encoding.write_definition(sink));
+        tag.inspect(|&tag| write_tag(tag, sink));
+        element.inspect(|element| element.write_definition(sink));
+    }
+
     pub(crate) fn read_definition(bits: &mut Bits<'_>) -> Result<Self, ErrorKind> {
         let count = bits.vbr(5)?;
         let (1..=MAX_PARTS, Ok(code)) = (count, Encoding::read_definition(bits)?) else {

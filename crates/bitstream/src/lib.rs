@@ -1,17 +1,21 @@
 //! The container format of LLVM bitcode: blocks, abbreviations and records. It knows nothing of IR.
 //!
 //! A [`Reader`] walks one block. It hands out each inner [`Block`] unread, so a caller may skip it, keep it
-//! for later or give it to another thread.
+//! for later or give it to another thread. A [`Writer`] picks each record's abbreviation itself.
 
 mod abbreviation;
 mod bits;
 mod error;
 mod reader;
+mod sink;
+mod writer;
 
 pub use abbreviation::{Abbreviation, Encoding, Rest};
 pub use bits::Bits;
 pub use error::{Error, ErrorKind};
 pub use reader::{Block, BlockInfo, Entry, Reader, Record};
+pub use sink::Sink;
+pub use writer::Writer;
 
 /// The abbreviation ids that every block has.
 mod builtin {

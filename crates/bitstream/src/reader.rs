@@ -51,7 +51,7 @@ impl<'a> Block<'a> {
             bits: self.content,
             end: self.end,
             width: self.width,
-            inherited: info.0.get(&self.id).map_or(&[], Vec::as_slice),
+            inherited: info.of(self.id),
             defined: Vec::new(),
             operands: Vec::with_capacity(64),
         }
@@ -69,6 +69,16 @@ impl BlockInfo {
     /// No abbreviations for any block.
     pub const fn new() -> Self {
         Self(BTreeMap::new())
+    }
+
+    /// Adds an abbreviation for a kind of block. A writer takes the first that fits a record.
+    pub fn define(&mut self, block: u32, code: u32, operands: &[Encoding], rest: Rest) {
+        let abbreviation = Abbreviation { code: Encoding::Literal(code.into()), operands: operands.to_vec(), rest };
+        self.0.entry(block).or_default().push(abbreviation);
+    }
+
+    pub(crate) fn of(&self, block: u32) -> &[Abbreviation] {
+        self.0.get(&block).map_or(&[], Vec::as_slice)
     }
 
     /// Reads that block.

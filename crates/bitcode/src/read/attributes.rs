@@ -12,7 +12,7 @@ use super::record::{Operands, each_record, entry, undefined, unknown, word};
 use super::types::integer_width;
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
-use crate::encoding::MEMORY_VERSION_SHIFT;
+use crate::encoding::{MEMORY_VERSION_SHIFT, states_type_since};
 use crate::error::Result;
 
 /// The `uwtable` of the versions in which it has no number.
@@ -96,11 +96,7 @@ impl AttributeReader<'_> {
             (form::INT, Shape::Int) if kind == AttrKind::Memory => AttrValue::Int(self.memory(operands.next()?)?.0),
             (form::INT, Shape::Int) => AttrValue::Int(operands.next()?),
             (form::TYPE, Shape::Type) => {
-                self.evidence.since(match kind {
-                    AttrKind::StructRet => 12,
-                    AttrKind::InAlloca => 13,
-                    _ => 9,
-                });
+                self.evidence.since(states_type_since(kind));
                 AttrValue::Type(*entry(self.types, operands.next()?, "type")?)
             }
             (form::RANGE, Shape::Range) => {

@@ -1,6 +1,6 @@
 //! Debug-info records. The schema says where most fields are; the packed ones are decoded here.
 
-use pointee_ir::debug::flags::DISPFlagDefinition;
+use pointee_ir::debug::flags::{DIFlagMainSubprogram, DISPFlagDefinition, DISPFlagMainSubprogram};
 use pointee_ir::debug::{FieldSpec, FieldType};
 use pointee_ir::{Field, Md, NodeKind, Type, Value, Vocabulary, Word};
 use smallvec::SmallVec;
@@ -185,6 +185,10 @@ impl NodeReader<'_, '_> {
             NodeKind::File if at(3) == Some(0) || at(4) == Some(0) => {
                 self.set(Field::ChecksumKind, 0)?;
                 self.set(Field::Checksum, 0)?;
+            }
+            NodeKind::Subprogram if record[11] & DIFlagMainSubprogram != 0 => {
+                self.set(Field::Flags, record[11] & !DIFlagMainSubprogram)?;
+                self.set(Field::SpFlags, record[9] | DISPFlagMainSubprogram)?;
             }
             NodeKind::Namespace => self.set(Field::ExportSymbols, second_bit)?,
             NodeKind::Label => {
