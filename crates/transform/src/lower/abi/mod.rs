@@ -1,0 +1,170 @@
+//! Repairs of what old back ends lay out, pass or compute otherwise than new ones.
+
+mod padding;
+mod passing;
+
+use bstr::ByteSlice;
+use pointee_ir::{Const, ConstData, ConstKind, FloatKind, Module, Substitution, Type, TypeKind, Value, Version};
+
+pub(super) use self::padding::keep_offsets;
+use super::Lowering;
+use super::containing::Containing;
+use super::platform::{Arch, Platform};
+use super::report::Report;
+
+/// What a type needs on a platform.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Repair {
+    Needless,
+    Known,
+    /// No test shows a repair to be right or needless.
+    Unknown,
+}
+
+pub(super) struct Repairs {
+    /// A repaired float becomes an `i16`, and is called soft.
+    half: Repair,
+    bfloat: Repair,
+    /// Whether soft floats travel in floating-point registers.
+    carried: bool,
+    /// How `i128` is passed.
+    wide: Repair,
+}
+
+impl Repairs {
+    pub fn new(module: &Module, platform: Platform, target: Version) -> Self {
+        use Repair::*;
+        let (source, arch) = (module.dialect.version, platform.arch);
+        let crosses = |version: u8| target < version && source >= version;
+        let unknown = if target < source { Unknown } else { Needless };
+        let is_unbound = arch == Arch::Unstated || platform.is_gpu();
+        let half = match arch {
+            Arch::X86_64 if crosses(15) && !platform.apple => Known,
+            Arch::X86 | Arch::X86_64 if crosses(15) => Unknown,
+            Arch::Other | Arch::LateAligned => unknown,
+            _ => Needless,
+        };
+        let bfloat = match arch {
+            _ if is_unbound => {
+                if target < 11 {
+                    Known
+                } else {
+                    Needless
+                }
+            }
+            // Signatures can only change while pointers are opaque.
+            _ if module.dialect.is_typed() => {
+                if target < 11 {
+                    Unknown
+                } else {
+                    Needless
+                }
+            }
+            Arch::X86_64 => {
+                if target < 18 {
+                    Known
+                } else {
+                    Needless
+                }
+            }
+            Arch::AArch64 if !platform.apple => {
+                if target < 19 {
+                    Known
+                } else {
+                    Needless
+                }
+            }
+            _ => unknown,
+        };
+        let wide = match arch {
+            Arch::X86_64
+                if crosses(18) && !platform.windows && module.data_layout().text().contains_str("i128:128") =>
+            {
+                Known
+            }
+            Arch::X86 | Arch::Other | Arch::LateAligned => unknown,
+            _ => Needless,
+        };
+        Self { half, bfloat, carried: !is_unbound, wide }
+    }
+
+    fn of(&self, kind: FloatKind) -> Repair {
+        match kind {
+            FloatKind::Half => self.half,
+            FloatKind::BFloat => self.bfloat,
+            _ => Repair::Needless,
+        }
+    }
+
+    pub fn refuses(&self, kind: FloatKind) -> bool {
+        self.of(kind) == Repair::Unknown
+    }
+}
+
+impl Lowering {
+    /// Whether a type is a soft float or a vector of them.
+    #[inline]
+    pub(super) fn is_soft(&self, module: &Module, ty: Type) -> bool {
+        module.types.float_kind(module.types.scalar(ty)).is_some_and(|kind| self.repairs.of(kind) == Repair::Known)
+    }
+}
+
+bitflags::bitflags! {
+    /// The types that need a repair. Most modules have none, and are spared the passes.
+    #[derive(Clone, Copy, Default)]
+    pub(super) struct Found: u8 {
+        const SOFT = 1;
+        const WIDE = 2;
+    }
+}
+
+/// What is found in each type.
+pub(super) struct Watch(Vec<Found>);
+
+impl Watch {
+    pub fn new(module: &Module, lowering: &Lowering) -> Self {
+        let soft = Containing::new(module, |ty| lowering.is_soft(module, ty));
+        let wide = Containing::new(module, |ty| ty == Type::I128 && lowering.repairs.wide != Repair::Needless);
+        let mut found = vec![Found::empty(); module.types.id_bound()];
+        soft.types().for_each(|ty| found[ty.index()] |= Found::SOFT);
+        wide.types().for_each(|ty| found[ty.index()] |= Found::WIDE);
+        Self(found)
+    }
+
+    #[inline]
+    pub fn get(&self, ty: Type) -> Found {
+        self.0.get(ty.index()).copied().unwrap_or_default()
+    }
+
+    /// What the module has, other than as the result of an instruction.
+    pub fn outside_bodies(&self, module: &Module) -> Found {
+        let types = (0..self.0.len()).map(Type::at).filter(|&ty| ty != Type::HALF && ty != Type::I128);
+        let constants = (0..module.constants.id_bound()).map(|index| module.constants[Const::at(index)].ty);
+        types.chain(constants).chain(module.globals().map(|(_, data)| data.content)).map(|ty| self.get(ty)).collect()
+    }
+}
+
+/// Runs once no instruction computes with a soft float.
+pub(super) fn repair(module: &mut Module, lowering: &Lowering, found: Found, report: &mut Report) {
+    if !found.is_empty() {
+        passing::repair(module, lowering, report);
+    }
+    if found.contains(Found::SOFT) {
+        module.substitute(&AsIntegers(lowering));
+    }
+}
+
+struct AsIntegers<'a>(&'a Lowering);
+
+impl Substitution for AsIntegers<'_> {
+    fn replace_type(&self, module: &Module, ty: Type) -> Option<Type> {
+        (matches!(module.types[ty], TypeKind::Float(_)) && self.0.is_soft(module, ty)).then_some(Type::I16)
+    }
+
+    fn replace_constant(&self, module: &Module, _: &ConstData, new: ConstData) -> Value {
+        match new.kind {
+            ConstKind::Float([bits, _]) if new.ty == Type::I16 => module.int(new.ty, bits as i64),
+            kind => module.constants.intern(new.ty, kind),
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Explicit padding, so that structs keep their offsets under a data layout that aligns wide integers less.
+//!
+//! Only memory gets the padded types. Values keep theirs, which intrinsics and calling conventions depend on.
+
+use foldhash::HashMap;
+use pointee_ir::{
+    Align, AttrKind, AttrList, AttrValue, Attribute, Body, Builder, ConstKind, DataLayout, Edit, Expr, Inst, Layout,
+    Module, Op, StructBody, Type, TypeKind, Value, limits, typing,
+};
+use pointee_text::spell_type;
+use rayon::prelude::*;
+
+use super::super::Lowering;
+use super::super::constants::ConstantMap;
+use super::super::containing::Containing;
+use super::super::emit::{Emitter, Site, gather};
+use super::super::report::Report;
+use crate::Obstacle;
+
+/// What memory holds in place of a struct or an array.
+struct Padded {
+    ty: Type,
+    /// Where each field of a struct went.
+    fields: Vec<u32>,
+}
+
+#[derive(Default)]
+struct Padding {
+    /// The layouts that must be kept.
+    wanted: HashMap<Type, Layout>,
+    padded: HashMap<Type, Padded>,
+}
+
+pub(in super::super) fn keep_offsets(
+    module: &mut Module,
+    lowering: &Lowering,
+    layout: DataLayout,
+    report: &mut Report,
+) {
+    let wide = Containing::new(module, |ty| module.types.int_bits(ty) > Some(64));
+    let affected = wide.postorder(module, wide.types());
+    let wanted = affected.iter().filter_map(|&ty| Some((ty, module.layout(ty)?.clone()))).collect();
+    let mut padding = Padding { wanted, ..Padding::default() };
+    module.set_data_layout(layout);
+    for (_, data) in module.globals_mut().filter(|(_, data)| data.variable().is_some()) {
+        data.align = data.align.or_else(|| padding.wanted.get(&data.content).map(|layout| layout.align));
+    }
+    let lists: Vec<_> = (0..module.attrs.id_bounds().1).map(AttrList::at).collect();
+    let passes_wide = |&list: &AttrList| {
+        module.attrs[list].sets().any(|(_, set)| module.attrs.pointee(set).is_some_and(|ty| wide.has(ty)))
+    };
+    let differs = |(&ty, wanted): (&Type, &Layout)| {
+        module.layout(ty).is_some_and(|layout| (layout.size, &layout.offsets) != (wanted.size, &wanted.offsets))
+    };
+    if !padding.wanted.iter().any(differs) && !lists.iter().any(passes_wide) {
+        return;
+    }
+
+    let keeps_names = has_named_values(module, &wide);
+    affected.into_iter().for_each(|ty| padding.pad(module, ty, keeps_names));
+    for ty in std::mem::take(&mut module.structs) {
+        let padded = padding.padded.get(&ty).map(|padded| padded.ty);
+        padded.into_iter().for_each(|_| report.tally.lowered("struct with i128"));
+        module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));
+    }
+    let lists: Vec<_> = lists.into_iter().map(|list| padding.attributes(module, list)).collect();
+    let constants = ConstantMap::new(module, |constant| {
+        let ConstKind::Expr(expr) = &constant.kind else { return None };
+        let Op::Gep { source } = expr.op else { return None };
+        report.obstacles.extend(padding.fault(module, source, true).map(Obstacle::in_module));
+        let (op, operands) = padding.gep(module, source, &expr.operands)?;
+        Some(module.constants.intern(constant.ty, ConstKind::Expr(Box::new(Expr { op, operands, ..**expr }))))
+    });
+    constants.apply_outside_bodies(module);
+    for global in module.order.clone() {
+        let fault = padding.fault(module, module[global].content, false);
+        report.obstacles.extend(fault.map(|fault| Obstacle::at(module, global, None, fault)));
+        let initializer =
+            module[global].variable().and_then(|variable| Some(padding.constant(module, variable.initializer?)));
+        let data = &mut module[global];
+        data.content = padding.ty(data.content);
+        data.variable_mut().into_iter().for_each(|variable| variable.initializer = initializer);
+        data.function_mut().into_iter().for_each(|function| function.attrs = lists[function.attrs.index()]);
+    }
+    let sites = module.edit_bodies(|module, function, body| {
+        let mut site = Site::new(lowering, function);
+        constants.apply_to_body(body);
+        body.calls.values_mut().for_each(|call| call.attrs = lists[call.attrs.index()]);
+        body.rewrite(module, |builder, inst| padding.instruction(&mut site, builder, inst));
+        site
+    });
+    gather(module, sites, report);
+}
+
+/// Whether a value has a named struct with a wide integer, which must then stay beside its padded twin.
+fn has_named_values(module: &Module, wide: &Containing) -> bool {
+    let named = Containing::new(module, |ty| wide.has(ty) && module.types.named(ty).is_some());
+    let in_body = |(_, body): (_, &Body)| {
+        let operands = body.insts().flat_map(|inst| body.operands(inst)).map(|&operand| module.type_of(body, operand));
+        operands.chain(body.insts().map(|inst| body[inst].ty)).any(|ty| named.has(ty))
+    };
+    named.types().any(|ty| module.types.signature(ty).is_some())
+        || (named.types().next().is_some() && module.par_bodies().any(in_body))
+}
+
+impl Padding {
+    fn ty(&self, ty: Type) -> Type {
+        self.padded.get(&ty).map_or(ty, |padded| padded.ty)
+    }
+
+    /// Pads a type whose parts are done, if it needs that.
+    fn pad(&mut self, module: &Module, ty: Type, keeps_name: bool) {
+        let types = &module.types;
+        if let TypeKind::Array { element, length } = types[ty]
+            && self.ty(element) != element
+        {
+            self.padded.insert(ty, Padded { ty: types.array(self.ty(element), length), fields: Vec::new() });
+        }
+        let (Some(old), Some(wanted)) = (types.struct_body(ty), self.wanted.get(&ty)) else { return };
+        let (mut new, mut fields, mut end, mut struct_align) = (Vec::new(), Vec::new(), 0u64, Align::ONE);
+        let pad_to = |new: &mut Vec<_>, end: u64, align: Align, offset: u64| {
+            if end.checked_next_multiple_of(align.bytes()) != Some(offset) {
+                new.push(types.array(Type::I8, offset.wrapping_sub(end)));
+            }
+        };
+        for (&field, &offset) in old.fields.iter().zip(&wanted.offsets) {
+            let Some(layout) = module.layout(self.ty(field)) else { return };
+            let align = if old.packed { Align::ONE } else { layout.align };
+            pad_to(&mut new, end, align, offset);
+            fields.push(new.len() as u32);
+            new.push(self.ty(field));
+            (end, struct_align) = (offset.wrapping_add(layout.size), struct_align.max(align));
+        }
+        pad_to(&mut new, end, struct_align, wanted.size);
+        if *new != *old.fields {
+            let body = StructBody { fields: new.into(), packed: old.packed };
+            let padded = match types.named(ty) {
+                Some(named) => {
+                    let suffix = if keeps_name && !named.name.is_empty() { ".padded" } else { "" };
+                    let padded = types.declare_struct([&named.name[..], suffix.as_bytes()].concat());
+                    types.define_struct(padded, body);
+                    padded
+                }
+                None => types.intern(TypeKind::Struct(body)),
+            };
+            self.padded.insert(ty, Padded { ty: padded, fields });
+        }
+    }
+
+    /// Padding cannot space the elements of an array of integers such as `i192`.
+    fn fault(&self, module: &Module, ty: Type, is_stepped: bool) -> Option<String> {
+        self.wanted.get(&ty)?;
+        let is_ragged =
+            |ty| self.wanted.get(&ty).is_some_and(|wanted| module.size_of(self.ty(ty)) != Some(wanted.size));
+        let mut pending = vec![(ty, is_stepped)];
+        let mut seen = foldhash::HashSet::default();
+        while let Some((part, is_stepped)) = pending.pop() {
+            if is_stepped && is_ragged(part) && !module.types.is_aggregate(part) {
+                return Some(format!("an array of `{}` has another stride in the target", spell_type(module, part)));
+            } else if self.wanted.contains_key(&part) && seen.insert(part) {
+                let is_array = matches!(module.types[part], TypeKind::Array { .. });
+                pending.extend(super::super::containing::parts(module, part).map(|part| (part, is_array)));
+            }
+        }
+        None
+    }
+
+    fn attributes(&self, module: &Module, list: AttrList) -> AttrList {
+        let attrs = &module.attrs;
+        attrs.map_sets(list, |_, set| {
+            let Some(wanted) = attrs.pointee(set).and_then(|ty| self.wanted.get(&ty)) else { return set };
+            let align = Attribute::Known(AttrKind::Align, AttrValue::Int(wanted.align.bytes()));
+            let padded = attrs[set].iter().map(|attribute| match attribute {
+                &Attribute::Known(kind, AttrValue::Type(ty)) => Attribute::Known(kind, AttrValue::Type(self.ty(ty))),
+                other => other.clone(),
+            });
+            attrs.set(attrs.has(set, AttrKind::ByVal).then_some(align).into_iter().chain(padded))
+        })
+    }
+
+    fn gep(&self, module: &Module, source: Type, operands: &[Value]) -> Option<(Op, Box<[Value]>)> {
+        let op = Op::Gep { source: self.padded.get(&source)?.ty };
+        let (mut operands, mut reached) = (Box::<[Value]>::from(operands), source);
+        for index in operands.iter_mut().skip(2) {
+            let parent = std::mem::replace(&mut reached, Type::VOID);
+            reached = typing::gep_step(module, parent, *index).ok()?;
+            let fields = self.padded.get(&parent).map_or(&[][..], |padded| &padded.fields);
+            if let Some(&field) = typing::field_index(module, *index).and_then(|field| fields.get(field as usize)) {
+                *index = module.int(module.constant_type(*index), field.into());
+            }
+        }
+        Some((op, operands))
+    }
+
+    /// The members of a padded aggregate, with zeros as padding.
+    fn with_padding(&self, module: &Module, padded: &Padded, members: impl Iterator<Item = Value>) -> Box<[Value]> {
+        let Some(body) = module.types.struct_body(padded.ty) else { return members.collect() };
+        let mut all: Box<[_]> = body.fields.iter().map(|&field| module.zero(field)).collect();
+        members.zip(&padded.fields).for_each(|(member, &field)| all[field as usize] = member);
+        all
+    }
+
+    fn constant(&self, module: &Module, value: Value) -> Value {
+        let Some((constant, padded)) =
+            module.constants.get(value).and_then(|data| Some((data, self.padded.get(&data.ty)?)))
+        else {
+            return value;
+        };
+        let kind = match &constant.kind {
+            ConstKind::Aggregate(members) => ConstKind::Aggregate(self.with_padding(
+                module,
+                padded,
+                members.iter().map(|&member| self.constant(module, member)),
+            )),
+            kind => kind.clone(),
+        };
+        module.constants.intern(padded.ty, kind)
+    }
+
+    /// Adds the padding to a value of type `ty`, or takes it away.
+    fn repack(&self, e: &Emitter<'_, '_>, value: Value, ty: Type, depth: u32) -> Value {
+        let Some(padded) = self.padded.get(&ty) else { return value };
+        if depth >= limits::MAX_NESTING {
+            return e.refuse(ty, "a struct with `i128` is nested too deeply to be loaded or stored whole");
+        }
+        let adds = e.ty(value) == ty;
+        let members = (0..e.member_count(ty)).map(|index| {
+            let place = padded.fields.get(index as usize).filter(|_| !adds).map_or(index, |&field| field);
+            self.repack(e, e.member(value, place), e.module.types.member(ty, index.into()).unwrap_or(ty), depth + 1)
+        });
+        if adds { e.assemble(padded.ty, self.with_padding(e.module, padded, members)) } else { e.assemble(ty, members) }
+    }
+
+    fn instruction(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
+        let (module, data) = (builder.module, builder.body[inst]);
+        let operands = builder.body.operands(inst);
+        let (ty, is_stepped) = match data.op {
+            Op::Alloca { allocated, .. } => (allocated, module.as_unsigned(operands[0]) != Some(1)),
+            Op::Gep { source } => (source, true),
+            Op::Load(_) => (data.ty, false),
+            Op::Store(_) => (builder.type_of(operands[0]), false),
+            _ => return Edit::Keep,
+        };
+        self.fault(module, ty, is_stepped).into_iter().for_each(|fault| site.refuse(builder, inst, fault));
+        if !self.padded.contains_key(&ty) {
+            return Edit::Keep;
+        }
+        match data.op {
+            Op::Alloca { align, .. } => builder.body[inst].op = Op::Alloca { allocated: self.ty(ty), align },
+            Op::Load(_) => {
+                return site.replace(builder, inst, "load of a struct with i128", |e, operands| {
+                    self.repack(e, e.build(|builder| builder.push(data.op, self.ty(ty), data.flags, operands)), ty, 0)
+                });
+            }
+            Op::Store(_) => {
+                let value = operands[0];
+                builder.body.operands_mut(inst)[0] = site.emit(builder, inst, |e| self.repack(e, value, ty, 0));
+            }
+            _ => {
+                if let Some((op, operands)) = self.gep(module, ty, operands) {
+                    builder.body[inst].op = op;
+                    builder.body.set_operands(inst, &operands);
+                }
+            }
+        }
+        Edit::Keep
+    }
+}

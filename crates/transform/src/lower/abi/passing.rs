@@ -1,0 +1,347 @@
+//! Signatures under which an old back end passes soft floats and `i128` where a new one does.
+
+use pointee_ir::attribute::AttrListData;
+use pointee_ir::{
+    Access, Align, AttrKind, AttrList, AttrSet, AttrValue, Attribute, Body, Builder, ConstKind, Convention, Edit,
+    Global, InlineAsm, Inst, Module, Op, Param, SecondaryMap, Signature, Tail, Type, TypeKind, Value, convention,
+    limits,
+};
+use pointee_text::spell_type;
+
+use super::super::Lowering;
+use super::super::emit::{Emitter, Site, gather};
+use super::super::report::Report;
+use super::{Found, Repair, Watch};
+use crate::Obstacle;
+
+/// How one argument travels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Same,
+    /// In the low bits of this type, which goes in floating-point registers.
+    Carried(Type),
+    /// As `byval`, which takes an aligned place on the stack and leaves a last register to later arguments.
+    OnStack,
+}
+
+#[derive(Clone)]
+struct Plan {
+    old: Signature,
+    result: Type,
+    arguments: Vec<Pass>,
+    signature: Type,
+    attrs: AttrList,
+}
+
+struct Planner<'a> {
+    lowering: &'a Lowering,
+    watch: Watch,
+}
+
+fn wide_align() -> Align {
+    Align::covering(16)
+}
+
+pub(super) fn repair(module: &mut Module, lowering: &Lowering, report: &mut Report) {
+    let planner = Planner { lowering, watch: Watch::new(module, lowering) };
+    let mut plans = SecondaryMap::<Global, Option<Box<Plan>>>::new();
+    let mut gone = SecondaryMap::<Global, bool>::new();
+    for (global, data) in module.globals().filter(|(_, data)| !planner.watch.get(data.content).is_empty()) {
+        let (Some(function), Some(old)) = (data.function(), module.types.signature(data.content)) else { continue };
+        if data.is_reserved() {
+            gone[global] = planner.watch.get(data.content).contains(Found::SOFT);
+            continue;
+        }
+        match planner.plan(module, old, &old.params, function.attrs, function.convention, data.linkage.is_local()) {
+            Ok(plan) => plans[global] = plan.map(Box::new),
+            Err(fault) => report.obstacles.push(Obstacle::at(module, global, None, fault)),
+        }
+    }
+    let sites = module.edit_bodies(|module, function, body| {
+        let mut site = Site::new(lowering, function);
+        let own = plans[function].as_deref();
+        body.rewrite(module, |builder, inst| match (builder.body[inst].op, own) {
+            (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => planner.call(&mut site, builder, inst),
+            (Op::Ret, Some(plan)) if plan.result != plan.old.result => {
+                let value = builder.body.operands(inst)[0];
+                builder.body.operands_mut(inst)[0] = site.emit(builder, inst, |e| e.carry(value, plan.result));
+                Edit::Keep
+            }
+            _ => Edit::Keep,
+        });
+        own.into_iter().for_each(|plan| receive(&mut site, module, body, plan));
+        site
+    });
+    for (global, plan) in plans.iter().filter_map(|(global, plan)| Some((global, plan.as_ref()?))) {
+        report.tally.lowered("signature with i128, half or bfloat");
+        module[global].content = plan.signature;
+        module[global].function_mut().into_iter().for_each(|function| function.attrs = plan.attrs);
+    }
+    module.order.retain(|&global| !gone[global]);
+    gather(module, sites, report);
+}
+
+impl Planner<'_> {
+    /// The type that carries a soft float, a vector of them or an aggregate with them.
+    fn carrier(&self, module: &Module, ty: Type, depth: u32) -> Result<Type, String> {
+        if !self.watch.get(ty).contains(Found::SOFT) || !self.lowering.repairs.carried {
+            return Ok(ty);
+        }
+        let inner = |member| self.carrier(module, member, depth + 1);
+        Ok(match (&module.types[ty], module.types.struct_body(ty)) {
+            _ if depth >= limits::MAX_NESTING => {
+                return Err("an argument with 16-bit floats is nested too deeply".into());
+            }
+            (_, Some(body)) => {
+                module.types.tuple(body.fields.iter().map(|&field| inner(field)).collect::<Result<Vec<_>, _>>()?)
+            }
+            (&TypeKind::Array { element, length }, _) => module.types.array(inner(element)?, length),
+            _ => match module.size_of(ty) {
+                Some(..=4) => Type::FLOAT,
+                Some(..=8) => Type::DOUBLE,
+                _ => ty,
+            },
+        })
+    }
+
+    /// How the arguments travel, if any does otherwise than it would. `is_private` if both ends are in the module.
+    fn plan(
+        &self,
+        module: &Module,
+        old: &Signature,
+        arguments: &[Type],
+        attrs: AttrList,
+        convention: Convention,
+        is_private: bool,
+    ) -> Result<Option<Plan>, String> {
+        let carried =
+            |&ty| self.carrier(module, ty, 0).map(|new| if new == ty { Pass::Same } else { Pass::Carried(new) });
+        let mut passes = arguments.iter().map(carried).collect::<Result<Vec<_>, _>>()?;
+        let result = self.carrier(module, old.result, 0)?;
+        let mut list = module.attrs[attrs].clone();
+        let wide = arguments.iter().chain([&old.result]).find(|&&ty| self.watch.get(ty).contains(Found::WIDE));
+        if let Some(&wide) = wide
+            && self.place_wide(module, arguments, &list, convention, &mut passes).is_none()
+            && !is_private
+        {
+            let (ty, target) = (spell_type(module, wide), self.lowering.target);
+            return Err(format!("`{ty}` is not known to be passed by {target} as it is now on this target"));
+        }
+        if result == old.result && passes.iter().all(|&pass| pass == Pass::Same) {
+            return Ok(None);
+        }
+        let mut params = old.params.clone();
+        for (index, &pass) in passes.iter().enumerate() {
+            let (ty, set) = match pass {
+                Pass::Same => continue,
+                Pass::Carried(ty) => (ty, AttrSet::EMPTY),
+                Pass::OnStack => {
+                    list.function = module.attrs.without(list.function, AttrKind::Memory);
+                    let by_value = Attribute::Known(AttrKind::ByVal, AttrValue::Type(Type::I128));
+                    let align = Attribute::Known(AttrKind::Align, AttrValue::Int(wide_align().bytes()));
+                    (Type::PTR, module.attrs.set([by_value, align]))
+                }
+            };
+            *list.param_mut(index) = set;
+            params.get_mut(index).into_iter().for_each(|param| *param = ty);
+        }
+        if result != old.result {
+            list.result = AttrSet::EMPTY;
+        }
+        let signature = module.types.intern(TypeKind::Function(Signature { result, params, variadic: old.variadic }));
+        Ok(Some(Plan { old: old.clone(), result, arguments: passes, signature, attrs: module.attrs.list(list) }))
+    }
+
+    /// Puts each `i128` on the stack for which the System V convention of x86-64 has no two registers left.
+    fn place_wide(
+        &self,
+        module: &Module,
+        arguments: &[Type],
+        attrs: &AttrListData,
+        convention: Convention,
+        passes: &mut [Pass],
+    ) -> Option<()> {
+        use AttrKind::*;
+        let is_system_v = [convention::ccc, convention::fastcc, convention::coldcc, convention::x86_64_sysvcc]
+            .contains(&convention.0.into());
+        (self.lowering.repairs.wide == Repair::Known && is_system_v).then_some(())?;
+        let mut left = 6u64;
+        for (index, &ty) in arguments.iter().enumerate() {
+            if [ByVal, Nest, SwiftSelf, SwiftError, SwiftAsync]
+                .iter()
+                .any(|&kind| module.attrs.has(attrs.param(index), kind))
+            {
+                continue;
+            }
+            match left.checked_sub(integer_registers(module, ty, 0)?) {
+                Some(rest) => left = rest,
+                None if ty == Type::I128 => passes[index] = Pass::OnStack,
+                None if self.watch.get(ty).contains(Found::WIDE) => return None,
+                None => left = 0,
+            }
+        }
+        Some(())
+    }
+
+    fn call(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
+        let module = builder.module;
+        let Some(call) = builder.body.call(inst) else { return Edit::Keep };
+        let types = call.arguments.iter().map(|&argument| builder.type_of(argument));
+        let found: Found = types.clone().chain([builder.body[inst].ty]).map(|ty| self.watch.get(ty)).collect();
+        let Some(old) = module.types.signature(call.site.signature).filter(|_| !found.is_empty()) else {
+            return Edit::Keep;
+        };
+        let callee = call.callee.as_global().map(|callee| &module[callee]);
+        let is_asm =
+            module.constants.get(call.callee).is_some_and(|callee| matches!(callee.kind, ConstKind::InlineAsm(_)));
+        if is_asm || callee.is_some_and(|callee| callee.is_reserved()) {
+            if !found.contains(Found::SOFT) {
+                return Edit::Keep;
+            } else if !is_asm {
+                self.move_integers(site, builder, inst, old);
+                return Edit::Keep;
+            }
+        }
+        let is_private = callee.is_some_and(|callee| callee.linkage.is_local());
+        match self.plan(module, old, &types.collect::<Vec<_>>(), call.site.attrs, call.site.convention, is_private) {
+            Ok(None) => Edit::Keep,
+            Ok(Some(plan)) => send(site, builder, inst, &plan),
+            Err(fault) => {
+                site.refuse(builder, inst, fault);
+                Edit::Keep
+            }
+        }
+    }
+
+    /// An intrinsic that only moves soft floats is called by its name for integers.
+    fn move_integers(&self, site: &mut Site<'_>, builder: &Builder<'_>, inst: Inst, old: &Signature) {
+        let (module, types) = (builder.module, &builder.module.types);
+        let as_integer = |ty| if self.lowering.is_soft(module, ty) { types.with_scalar(ty, Type::I16) } else { ty };
+        let signature = types.intern(TypeKind::Function(old.clone()).map_parts(as_integer));
+        let form =
+            module.called_intrinsic(builder.body, inst).and_then(|intrinsic| intrinsic.form(self.lowering.target));
+        let is_plain = types[signature].parts().all(|ty| !self.watch.get(ty).contains(Found::SOFT));
+        match form.and_then(|form| form.name_for(types, signature)).filter(|_| is_plain) {
+            Some(name) => site.imports.redirect(inst, name, signature),
+            None => {
+                let callee = pointee_text::spell_value(module, None, builder.body.operands(inst)[0]);
+                site.refuse(
+                    builder,
+                    inst,
+                    format!("`{callee}` takes 16-bit floats, which {} mishandles", self.lowering.target),
+                );
+            }
+        }
+    }
+}
+
+/// How many general registers a value takes, unless it is too intricate to tell.
+fn integer_registers(module: &Module, ty: Type, depth: u32) -> Option<u64> {
+    let inner = |&member| integer_registers(module, member, depth + 1);
+    match (&module.types[ty], module.types.struct_body(ty)) {
+        _ if depth >= 8 => None,
+        (TypeKind::Int(bits), _) => Some(bits.next_power_of_two().div_ceil(64).into()),
+        (TypeKind::Pointer { .. }, _) => Some(1),
+        (TypeKind::Array { element, length }, _) => inner(element)?.checked_mul(*length),
+        (_, Some(body)) => body.fields.iter().try_fold(0u64, |sum, field| sum.checked_add(inner(field)?)),
+        _ => Some(0),
+    }
+}
+
+/// Makes a call follow a plan.
+fn send(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, plan: &Plan) -> Edit {
+    let (module, op) = (builder.module, builder.body[inst].op);
+    let Some(id) = op.call_id() else { return Edit::Keep };
+    let converts_result = plan.result != plan.old.result;
+    if builder.body.calls[id].tail == Some(Tail::MustTail) || (converts_result && matches!(op, Op::CallBr(_))) {
+        let fault =
+            format!("`musttail` and `callbr` leave no room to pass `i128` or `half` as {} needs", site.lowering.target);
+        site.refuse(builder, inst, fault);
+        return Edit::Keep;
+    }
+    let mut operands = builder.body.operands(inst).to_vec();
+    if let Some(ConstKind::InlineAsm(asm)) = module.constants.get(operands[0]).map(|callee| &callee.kind) {
+        let asm = InlineAsm { signature: plan.signature, ..(**asm).clone() };
+        operands[0] = module.constants.intern(Type::PTR, ConstKind::InlineAsm(Box::new(asm)));
+    }
+    for (argument, &pass) in operands[1..].iter_mut().zip(&plan.arguments) {
+        match pass {
+            Pass::Same => {}
+            Pass::Carried(ty) => *argument = site.emit(builder, inst, |e| e.carry(*argument, ty)),
+            Pass::OnStack => {
+                let slot = builder.stack_slot(Type::I128, wide_align());
+                builder.store(*argument, slot, Access::aligned(wide_align()));
+                builder.body.calls[id].tail = None;
+                *argument = slot;
+            }
+        }
+    }
+    (builder.body.calls[id].signature, builder.body.calls[id].attrs) = (plan.signature, plan.attrs);
+    builder.body.set_operands(inst, &operands);
+    if !converts_result {
+        return Edit::Keep;
+    }
+
+    // The result of an `invoke` is converted in a block of its own, on the normal edge.
+    let (from, normal) = (builder.block, operands.len().saturating_sub(2));
+    let edge = operands[normal].as_block().filter(|_| matches!(op, Op::Invoke(_))).map(|to| (builder.new_block(), to));
+    edge.into_iter().for_each(|(between, _)| operands[normal] = between.into());
+    let call = builder.push(op, plan.result, builder.body[inst].flags, &operands);
+    edge.into_iter().for_each(|(between, _)| builder.enter(between));
+    let result = site.emit(builder, inst, |e| e.carry(call, plan.old.result));
+    if let Some((between, to)) = edge {
+        builder.jump(to);
+        builder.block = from;
+        for phi in builder.body.phis(to).to_vec() {
+            builder
+                .body
+                .operands_mut(phi)
+                .iter_mut()
+                .filter(|block| **block == from.into())
+                .for_each(|block| *block = between.into());
+        }
+    }
+    Edit::Replace(result)
+}
+
+/// Makes a function take its parameters as a plan has them.
+fn receive(site: &mut Site<'_>, module: &Module, body: &mut Body, plan: &Plan) {
+    let (entry, old_insts): (_, Vec<_>) = (body.order[0], body.insts().collect());
+    let rest = std::mem::take(&mut body.blocks[entry]);
+    let mut builder = Builder::new(module, body, entry);
+    let mut received = Vec::new();
+    for (index, (&pass, &old)) in plan.arguments.iter().zip(&plan.old.params).enumerate() {
+        let param = Param::at(index);
+        received.push(match pass {
+            Pass::Same => param.into(),
+            Pass::Carried(ty) => {
+                builder.body.params[param] = ty;
+                site.emit(&mut builder, rest[0], |e| e.carry(param.into(), old))
+            }
+            Pass::OnStack => {
+                builder.body.params[param] = Type::PTR;
+                builder.load(old, param.into(), Access::aligned(wide_align()))
+            }
+        });
+    }
+    body.blocks[entry].extend(rest);
+    let replace = |value: &mut Value| *value = value.as_param().map_or(*value, |param| received[param.index()]);
+    old_insts.into_iter().for_each(|inst| body.operands_mut(inst).iter_mut().for_each(replace));
+    body.wrapped.values_mut().flat_map(|wrapped| wrapped.values_mut()).for_each(replace);
+}
+
+impl Emitter<'_, '_> {
+    /// Moves a value into its carrier, or out of it.
+    fn carry(&self, value: Value, ty: Type) -> Value {
+        let (types, from) = (&self.module.types, self.ty(value));
+        if from == ty {
+            value
+        } else if types.is_aggregate(ty) {
+            let member = |index| self.carry(self.member(value, index), types.member(ty, index.into()).unwrap_or(ty));
+            self.assemble(ty, (0..self.member_count(ty)).map(member))
+        } else {
+            let [from_bits, bits] = [from, ty].map(|ty| self.module.layout(ty).map_or(1, |layout| layout.bits as u32));
+            self.reinterpret(self.resize(self.reinterpret(value, types.int(from_bits)), bits, false), ty)
+        }
+    }
+}

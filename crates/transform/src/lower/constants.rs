@@ -1,0 +1,126 @@
+//! Constants that the target lacks.
+
+use pointee_ir::{
+    Body, CastOp, Const, ConstData, ConstKind, Flags, InRange, Module, Op, Substitution, Type, TypeKind, Value,
+};
+
+use super::Lowering;
+use super::report::Tally;
+
+/// What replaces each constant, by id. Nearly every module has something to replace, so this avoids the hashing
+/// of `Module::substitute`.
+pub(super) struct ConstantMap(Vec<Option<Value>>);
+
+impl ConstantMap {
+    /// `replace` sees each constant with its operands already replaced.
+    pub fn new(module: &Module, mut replace: impl FnMut(&ConstData) -> Option<Value>) -> Self {
+        let mut map = Self(Vec::with_capacity(module.constants.id_bound()));
+        // A constant's operands are older than it.
+        for constant in (0..module.constants.id_bound()).map(Const::at) {
+            let old = &module.constants[constant];
+            map.0.push(if old.kind.operands().iter().any(|&operand| map.get(operand) != operand) {
+                let mut new = old.clone();
+                new.kind.operands_mut().iter_mut().for_each(|operand| *operand = map.get(*operand));
+                Some(replace(&new).unwrap_or_else(|| module.constants.intern(new.ty, new.kind)))
+            } else {
+                replace(old)
+            });
+        }
+        while map.0.pop_if(|replacement| replacement.is_none()).is_some() {}
+        map
+    }
+
+    #[inline]
+    pub fn get(&self, value: Value) -> Value {
+        value.as_const().and_then(|constant| *self.0.get(constant.index())?).unwrap_or(value)
+    }
+
+    pub fn apply_to_body(&self, body: &mut Body) {
+        if !self.0.is_empty() {
+            body.values_mut().for_each(|value| *value = self.get(*value));
+        }
+    }
+
+    pub fn apply_outside_bodies(&self, module: &mut Module) {
+        if !self.0.is_empty() {
+            for (_, global) in module.globals_mut() {
+                global.operands_mut().for_each(|value| *value = self.get(*value));
+            }
+            module.metadata.values_mut().for_each(|value| *value = self.get(*value));
+        }
+    }
+}
+
+/// What replaces a constant that the target lacks.
+pub(super) fn lower(module: &Module, lowering: &Lowering, constant: &ConstData, tally: &mut Tally) -> Option<Value> {
+    let (ty, target) = (constant.ty, lowering.target);
+    let (construct, replacement) = match &constant.kind {
+        ConstKind::Poison if target < 12 => ("poison", module.undef(ty)),
+        // LLVM 12 to 14 parse these, but cannot compile them everywhere.
+        &ConstKind::DsoLocalEquivalent(global) if target < 15 => ("dso_local_equivalent", global.into()),
+        &ConstKind::NoCfi(global) if target < 15 => ("no_cfi", global.into()),
+        &ConstKind::Splat(lane) if target < 18 && matches!(module.types.lanes(ty), Some((_, true))) => {
+            let (undef, flags) = (module.undef(ty), Flags::empty());
+            let first = module.expr(Op::InsertElement, ty, flags, &[undef, lane, module.zero(Type::I32)]);
+            let mask = module.zero(module.types.with_scalar(ty, Type::I32));
+            ("splat", module.expr(Op::ShuffleVector, ty, flags, &[first, undef, mask]))
+        }
+        ConstKind::Expr(old) => {
+            let op =
+                if old.op == Op::Cast(CastOp::PtrToAddr) && target < 22 { Op::Cast(CastOp::PtrToInt) } else { old.op };
+            let flags = old.flags & op.flags_in(target);
+            let in_range = old.in_range.filter(|range| matches!(range, InRange::Index(_)) || target >= 19);
+            if (op, flags, in_range) == (old.op, old.flags, old.in_range) {
+                return None;
+            }
+            let new = pointee_ir::Expr { op, flags, in_range, operands: old.operands.clone() };
+            (old.op.keyword(), module.constants.intern(ty, ConstKind::Expr(Box::new(new))))
+        }
+        _ => return None,
+    };
+    tally.lowered(construct);
+    Some(replacement)
+}
+
+/// Turns `b8` and its kin into integers.
+pub(super) fn replace_byte_types(module: &mut Module, lowering: &Lowering) {
+    struct Integers;
+
+    impl Substitution for Integers {
+        fn replace_type(&self, module: &Module, ty: Type) -> Option<Type> {
+            let TypeKind::Byte(bits) = module.types[ty] else { return None };
+            Some(module.types.int(bits))
+        }
+
+        fn replace_constant(&self, module: &Module, _: &ConstData, mut new: ConstData) -> Value {
+            if let ConstKind::Expr(expr) = &mut new.kind
+                && expr.op == Op::Cast(CastOp::BitCast)
+            {
+                expr.op = Op::Cast(reinterpreting(module, module.constant_type(expr.operands[0]), new.ty));
+            }
+            module.constants.intern(new.ty, new.kind)
+        }
+    }
+
+    let is_byte = |index| matches!(module.types[Type::at(index)], TypeKind::Byte(_));
+    if lowering.target < 23 && (0..module.types.id_bound()).any(is_byte) {
+        module.substitute(&Integers);
+        module.edit_bodies(|module, _, body| {
+            for inst in body.insts().collect::<Vec<_>>() {
+                if body[inst].op == Op::Cast(CastOp::BitCast) {
+                    let from = module.type_of(body, body.operands(inst)[0]);
+                    body[inst].op = Op::Cast(reinterpreting(module, from, body[inst].ty));
+                }
+            }
+        });
+    }
+}
+
+/// The cast that keeps the bits of a value.
+pub(super) fn reinterpreting(module: &Module, from: Type, to: Type) -> CastOp {
+    match [from, to].map(|ty| module.types.address_space(ty).is_some()) {
+        [true, false] => CastOp::PtrToInt,
+        [false, true] => CastOp::IntToPtr,
+        _ => CastOp::BitCast,
+    }
+}

@@ -1,0 +1,171 @@
+//! Inline assembly with labels, flag outputs or operand modifiers that the target lacks.
+
+mod statement;
+mod template;
+
+use bstr::ByteSlice;
+use pointee_ir::{AsmDialect, Builder, ConstKind, Edit, InlineAsm, Inst, Op, Type, Value};
+
+use self::statement::{Operand, Role, Statement};
+use self::template::Piece;
+use super::super::emit::{Emitter, Site};
+use super::super::platform::Arch;
+
+pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, asm: &InlineAsm) -> Edit {
+    let (lowering, op) = (site.lowering, builder.body[inst].op);
+    let (target, arch) = (lowering.target, lowering.platform.arch);
+    let flags_since = if arch == Arch::AArch64 { 17 } else { 9 };
+    let sets_flags = target < flags_since && asm.constraints.contains_str("{@cc");
+    let Some(mut statement) = Statement::new(builder, inst, asm) else { return Edit::Keep };
+    let has_modifiers = target < 10 && asm.dialect == AsmDialect::Intel && statement.has_modifiers();
+    let (mut stubs, mut addresses) = (false, false);
+    if let Op::CallBr(_) = op {
+        let mut targets = statement.successors.clone();
+        targets.sort_by_key(|target| target.as_block());
+        let repeats = target < 15 && targets.windows(2).any(|pair| pair[0] == pair[1]);
+        // Outputs came with LLVM 11, and have been valid on every edge since 16.
+        let loses_outputs = statement.ty != Type::VOID && (target < 11 || lowering.crosses(16));
+        stubs = lowering.predates(op.versions()) || repeats || loses_outputs || sets_flags || has_modifiers;
+        addresses =
+            !stubs && target < 15 && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!"));
+    }
+    if !(sets_flags || has_modifiers || stubs || addresses) {
+        return Edit::Keep;
+    }
+    let knows_instructions = lowering.platform.is_x86() || arch == Arch::AArch64;
+    if matches!(op, Op::Invoke(_)) || !(addresses || knows_instructions) {
+        let fault = format!("the labels or flag outputs of this inline assembly have no equivalent in {target}");
+        site.refuse(builder, inst, fault);
+        return Edit::Keep;
+    }
+    let function = site.function;
+    site.replace(builder, inst, "asm", |e, _| {
+        let syntax = Syntax::of(arch, asm.dialect);
+        if sets_flags {
+            syntax.read_flags(&mut statement);
+        }
+        if addresses {
+            pass_addresses(e, function, &mut statement);
+        }
+        if stubs {
+            syntax.add_stubs(&mut statement);
+        }
+        if target < 10 && syntax == Syntax::Intel {
+            remove_modifiers(e, &mut statement);
+        }
+        statement.emit(e, inst, asm)
+    })
+}
+
+/// Until LLVM 15, each label is also an argument.
+fn pass_addresses(e: &Emitter<'_, '_>, function: pointee_ir::Global, statement: &mut Statement) {
+    let ty = e.module.pointer_to(Type::I8, e.module.data_layout().program_space);
+    for operand in &mut statement.operands {
+        if let Role::Label(edge) = operand.role
+            && let Some(block) = statement.successors[edge].as_block()
+        {
+            let address = e.module.constants.intern(ty, ConstKind::BlockAddress { function, block });
+            let constraint = if e.lowering.target < 14 { "X" } else { "i" };
+            *operand = Operand { constraint: constraint.into(), role: Role::Argument(address, Default::default()) };
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Syntax {
+    Att,
+    Intel,
+    AArch64,
+}
+
+impl Syntax {
+    fn of(arch: Arch, dialect: AsmDialect) -> Self {
+        match dialect {
+            _ if arch == Arch::AArch64 => Self::AArch64,
+            AsmDialect::Att => Self::Att,
+            AsmDialect::Intel => Self::Intel,
+        }
+    }
+
+    /// Turns each flag output into a register, which an instruction at the end sets.
+    fn read_flags(self, statement: &mut Statement) {
+        for (index, operand) in statement.operands.iter_mut().enumerate() {
+            let Some((_, condition)) = operand.constraint.split_once_str("{@cc") else { continue };
+            let condition = condition.strip_suffix(b"}").unwrap_or(condition).as_bstr();
+            let (line, constraint, ty, modifier) = match self {
+                Self::AArch64 => (["\n\tcset ".into(), format!(", {condition}")], "=r", Type::I32, Some(b'w')),
+                _ => ([format!("\n\tset{condition} "), String::new()], "=q", Type::I8, None),
+            };
+            let [before, after] = line.map(Piece::text);
+            statement.pieces.extend([before, Piece::Operand { index, modifier }, after]);
+            *operand = Operand { constraint: constraint.into(), role: Role::Output(ty) };
+        }
+    }
+
+    /// Points each label at a stub that only reports, in one more output, which edge to take.
+    fn add_stubs(self, statement: &mut Statement) {
+        let label = |edge: usize| format!("${{:private}}edge${{:uid}}_{edge}");
+        let selector = statement.add_selector();
+        for piece in &mut statement.pieces {
+            if let Piece::Operand { index, .. } = *piece
+                && let Some(&Operand { role: Role::Label(edge), .. }) = statement.operands.get(index)
+            {
+                *piece = Piece::text(label(edge));
+            }
+        }
+        statement.remove_labels();
+        let edges = statement.successors.len();
+        for edge in 0..edges {
+            let (before, modifier, after) = match self {
+                Self::Att => (format!("movl $${edge}, "), None, "\n\tjmp".into()),
+                Self::Intel => ("mov ".into(), None, format!(", {edge}\n\tjmp")),
+                Self::AArch64 => ("mov ".into(), Some(b'w'), format!(", #{edge}\n\tb")),
+            };
+            statement.pieces.extend([
+                Piece::text(format!("\n{}:\n\t{before}", label(edge))),
+                Piece::Operand { index: selector, modifier },
+                Piece::text(format!("{after} {}", label(edges))),
+            ]);
+        }
+        statement.pieces.push(Piece::text(format!("\n{}:", label(edges))));
+    }
+}
+
+/// Gives each operand the width that its modifier asks for, since old Intel syntax has no modifiers.
+fn remove_modifiers(e: &Emitter<'_, '_>, statement: &mut Statement) {
+    let mut widths = vec![None; statement.operands.len()];
+    for piece in &mut statement.pieces {
+        let Piece::Operand { index, modifier } = piece else { continue };
+        let Some(operand) = statement.operands.get(*index) else { continue };
+        let ty = operand.ty(e);
+        let own = e.module.layout(ty).map_or(0, |layout| layout.bits as u32);
+        let is_general = e.module.types.int_bits(ty).is_some() || e.module.types.is_pointer(ty);
+        let width = match modifier.take() {
+            None | Some(b'c' | b'P') => Some(own),
+            Some(letter) if is_general => b"bwkq".find_byte(letter).map(|log2| 8 << log2),
+            Some(letter) => b"xtg".find_byte(letter).filter(|log2| 128 << log2 == own.max(128)).map(|_| own),
+        };
+        if width.is_none() || widths[*index].is_some_and(|(earlier, _)| Some(earlier) != width) {
+            e.refuse(ty, e.lowering.needs("this use of operand modifiers in Intel syntax", pointee_ir::Version(10)));
+        }
+        widths[*index] = width.map(|width| (width, own));
+    }
+    for index in 0..widths.len() {
+        let operand = &mut statement.operands[index];
+        let tied = operand.constraint.to_str().ok().and_then(|digits| *widths.get(digits.parse::<usize>().ok()?)?);
+        let Some((width, _)) = tied.or(widths[index]).filter(|(width, own)| width != own) else { continue };
+        match &mut operand.role {
+            Role::Output(ty) => *ty = e.module.types.int(width),
+            Role::Argument(value, attrs) => {
+                (*value, *attrs) = (resize(e, *value, e.module.types.int(width)), Default::default())
+            }
+            Role::Label(_) => {}
+        }
+    }
+}
+
+/// An integer or a pointer as another of any width.
+fn resize(e: &Emitter<'_, '_>, value: Value, ty: Type) -> Value {
+    let both_integers = [e.ty(value), ty].iter().all(|&ty| e.module.types.int_bits(ty).is_some());
+    if both_integers { e.resize(value, e.width(ty), false) } else { e.reinterpret(value, ty) }
+}

@@ -1,0 +1,234 @@
+//! What becomes of the calls of each `llvm.*` function.
+//!
+//! Old parsers take any such name and their back ends emit a call to it, so only known names stay.
+
+use bstr::ByteSlice;
+use pointee_ir::intrinsic::Form;
+use pointee_ir::{
+    AttrKind, AttrList, BString, Builder, ConstKind, Edit, Global, GlobalData, Inst, Intrinsic, Module, Op,
+    SecondaryMap, Signature, Type, TypeKind, Value,
+};
+use smallvec::SmallVec;
+
+use super::super::emit::Site;
+use super::super::{Lowering, imports, tables};
+use super::rows::Request;
+use super::x86;
+
+#[derive(Clone, Default)]
+enum Treatment {
+    #[default]
+    Keep,
+    /// The target has the intrinsic under another name or with other parameters.
+    Restate(Intrinsic, &'static Form, Arguments, Global),
+    Expand(Intrinsic),
+    ExpandX86(&'static x86::Row),
+    Refuse(Box<str>),
+}
+
+/// How the arguments of an older form follow from those of a newer one.
+#[derive(Clone, Copy)]
+enum Arguments {
+    /// As many of the first ones as the form takes.
+    Leading,
+    /// A size comes first, which may be unknown.
+    AfterSize,
+    /// This pointer is followed by its alignment, which was an attribute.
+    WithAlignOf(usize),
+}
+
+impl Arguments {
+    fn between(intrinsic: Intrinsic, count: usize, form: &Form) -> Option<Self> {
+        use Intrinsic::*;
+        match (intrinsic, form.params().len().cmp(&count)) {
+            (_, std::cmp::Ordering::Equal) => Some(Self::Leading),
+            (Objectsize | PtrAnnotation | VarAnnotation, std::cmp::Ordering::Less) => Some(Self::Leading),
+            (_, std::cmp::Ordering::Less) => None,
+            (LifetimeStart | LifetimeEnd, _) => Some(Self::AfterSize),
+            (MaskedLoad | MaskedGather, _) => Some(Self::WithAlignOf(0)),
+            (MaskedStore | MaskedScatter, _) => Some(Self::WithAlignOf(1)),
+            _ => None,
+        }
+    }
+
+    /// The position and type of the argument that is added.
+    fn added(self) -> Option<(usize, Type)> {
+        match self {
+            Self::Leading => None,
+            Self::AfterSize => Some((0, Type::I64)),
+            Self::WithAlignOf(pointer) => Some((pointer + 1, Type::I32)),
+        }
+    }
+}
+
+pub(super) struct Callees(SecondaryMap<Global, Treatment>);
+
+impl Callees {
+    /// Decides on each declaration. Those that do not stay are removed, and their stand-ins declared.
+    pub fn plan(module: &mut Module, lowering: &Lowering) -> Self {
+        let mut treatments = SecondaryMap::<Global, Treatment>::new();
+        let mut stand_ins = Vec::new();
+        let is_ours = |data: &GlobalData| data.is_reserved() && data.function().is_some();
+        for (global, data) in module.globals().filter(|(_, data)| is_ours(data)) {
+            if (lowering.quirks.keeps_name)(data.name()) {
+                continue;
+            }
+            let Some(intrinsic) = data.intrinsic() else {
+                treatments[global] = back_end_treatment(module, lowering, data);
+                continue;
+            };
+            treatments[global] = match restatement(module, lowering, intrinsic, data.content) {
+                // Debug intrinsics are evidence, and wait for the second stage.
+                _ if intrinsic.debug_record().is_some() => Treatment::Keep,
+                Some((form, .., signature)) if signature == data.content && is_newest(module, data, form) => {
+                    Treatment::Keep
+                }
+                Some((form, arguments, name, signature)) => {
+                    stand_ins.push((global, name, signature));
+                    Treatment::Restate(intrinsic, form, arguments, global)
+                }
+                None => Treatment::Expand(intrinsic),
+            };
+        }
+        let goes = |global: Global| !matches!(treatments[global], Treatment::Keep);
+        module.order.retain(|&global| !goes(global));
+        let undef = module.undef(Type::I1);
+        module
+            .metadata
+            .values_mut()
+            .filter(|value| value.as_global().is_some_and(goes))
+            .for_each(|value| *value = undef);
+
+        let declared =
+            imports::find_or_declare(module, stand_ins.iter().map(|(_, name, signature)| (name, *signature)));
+        for ((old, ..), new) in stand_ins.into_iter().zip(declared) {
+            if let Treatment::Restate(.., stand_in) = &mut treatments[old] {
+                *stand_in = new;
+            }
+        }
+        Self(treatments)
+    }
+
+    #[inline]
+    pub fn lower(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, callee: Global) -> Edit {
+        match self.0[callee] {
+            Treatment::Keep if builder.module[callee].intrinsic() == Some(Intrinsic::Assume) => {
+                // What each bundle means, and which are allowed, has changed with most versions.
+                if builder.body.call(inst).is_some_and(|call| !call.site.bundles.is_empty()) {
+                    site.report.tally.dropped("llvm.assume with bundles");
+                    return Edit::Remove;
+                }
+                Edit::Keep
+            }
+            Treatment::Keep => Edit::Keep,
+            Treatment::Restate(intrinsic, form, arguments, stand_in) => {
+                if restate(builder, inst, form, arguments, stand_in).is_none() {
+                    return expand(site, builder, inst, intrinsic);
+                }
+                site.report.tally.lowered(intrinsic.name());
+                Edit::Keep
+            }
+            Treatment::Expand(intrinsic) => expand(site, builder, inst, intrinsic),
+            Treatment::ExpandX86(row) => {
+                let (name, ty) = (builder.module[callee].name(), builder.body[inst].ty);
+                site.replace(builder, inst, row.prefix, |e, operands| (row.expand)(e, name, ty, &operands[1..]))
+            }
+            Treatment::Refuse(ref fault) => {
+                site.refuse(builder, inst, fault.to_string());
+                Edit::Keep
+            }
+        }
+    }
+}
+
+/// Whether a declaration goes by a form, and fits no newer one that might be mangled otherwise.
+fn is_newest(module: &Module, data: &GlobalData, form: &'static Form) -> bool {
+    let newest = data.intrinsic().and_then(|intrinsic| intrinsic.form_of(&module.types, data.content));
+    form.goes_by(data.name()) && newest.is_some_and(|(newest, _)| std::ptr::eq(newest, form))
+}
+
+/// The form, name and signature under which the target can be trusted with an intrinsic.
+fn restatement(
+    module: &Module,
+    lowering: &Lowering,
+    intrinsic: Intrinsic,
+    signature: Type,
+) -> Option<(&'static Form, Arguments, BString, Type)> {
+    let old = module.types.signature(signature)?;
+    let form = lowering.trusted_form(module, intrinsic, old)?;
+    let arguments = Arguments::between(intrinsic, old.params.len(), form)?;
+    let mut params = old.params.to_vec();
+    arguments.added().into_iter().for_each(|(position, ty)| params.insert(position.min(params.len()), ty));
+    params.truncate(form.params().len());
+    let signature = module.types.intern(TypeKind::Function(Signature { params: params.into(), ..*old }));
+    Some((form, arguments, form.name_for(&module.types, signature)?, signature))
+}
+
+fn back_end_treatment(module: &Module, lowering: &Lowering, data: &GlobalData) -> Treatment {
+    let (table, name) = (tables::INTRINSICS, data.name().as_bytes());
+    let arity = module.types.signature(data.content).map_or(0, |signature| signature.params.len());
+    let spelling = format_args!("`{}`", name.as_bstr());
+    let Some(stem) = table.stem(&name["llvm.".len()..]) else {
+        return Treatment::Refuse(
+            format!("{spelling} is not an intrinsic that {} is known to have", lowering.target).into(),
+        );
+    };
+    // A name that the source's version lacks was written for an older one, and is taken as it last was.
+    let meant = table.rows(stem).filter(|versions| versions.first <= lowering.source).last();
+    match meant.or_else(|| table.rows(stem).next()) {
+        Some(versions) if versions.contains(lowering.target) => Treatment::Keep,
+        _ if let Some(row) = x86::row(name, arity, lowering.target) => Treatment::ExpandX86(row),
+        Some(versions) if lowering.predates(versions) => {
+            Treatment::Refuse(lowering.needs(spelling, versions.first).into())
+        }
+        _ => Treatment::Refuse(format!("{spelling} was removed before {}", lowering.target).into()),
+    }
+}
+
+/// Turns a call into one of an older form, unless that form wants a literal where the call has none.
+fn restate(builder: &mut Builder<'_>, inst: Inst, form: &Form, arguments: Arguments, stand_in: Global) -> Option<()> {
+    let module = builder.module;
+    let call = builder.body.call(inst)?;
+    let mut values = SmallVec::<[Value; 8]>::from_slice(call.arguments);
+    if let Some((position, ty)) = arguments.added() {
+        let number = match arguments {
+            Arguments::WithAlignOf(pointer) => {
+                let align = module.attrs.int(module.attrs[call.site.attrs].param(pointer), AttrKind::Align);
+                align.map_or(1, |bytes| bytes.min(1 << 29) as i64)
+            }
+            _ => -1,
+        };
+        values.insert(position, module.int(ty, number));
+    } else if !form.is_variadic() {
+        values.truncate(form.params().len());
+    }
+    // Where the arguments change, their attributes are only hints.
+    let attrs = if values.len() == call.arguments.len() { call.site.attrs } else { AttrList::EMPTY };
+    let is_literal = |value| {
+        module.constants.get(value).is_some_and(|constant| {
+            matches!(constant.kind, ConstKind::Int(_) | ConstKind::WideInt(_) | ConstKind::Float(_))
+        })
+    };
+    form.params().iter().zip(&values).all(|(slot, &value)| !slot.is_immediate() || is_literal(value)).then_some(())?;
+
+    let argument_count = values.len() as u32;
+    values.insert(0, stand_in.into());
+    values.extend(call.bundle_inputs.iter().chain(call.successors).copied());
+    builder.body.set_operands(inst, &values);
+    let id = builder.body[inst].op.call_id()?;
+    let site = &mut builder.body.calls[id];
+    (site.signature, site.attrs, site.argument_count) = (module[stand_in].content, attrs, argument_count);
+    Some(())
+}
+
+fn expand(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, intrinsic: Intrinsic) -> Edit {
+    let (op, ty) = (builder.body[inst].op, builder.body[inst].ty);
+    let count = builder.body.call(inst).map_or(0, |call| call.arguments.len());
+    if !matches!(op, Op::Call(_)) {
+        site.refuse(builder, inst, site.lowering.intrinsic_fault(intrinsic));
+        return Edit::Keep;
+    }
+    site.replace(builder, inst, intrinsic.name(), |e, operands| {
+        e.expand(Request { intrinsic, ty, arguments: &operands[1..=count] })
+    })
+}

@@ -1,0 +1,242 @@
+//! Floating-point operations in terms of comparisons and of bits. Each works on vectors too.
+
+use pointee_ir::FloatPredicate::{self, *};
+use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Module, Op, Type, Value};
+
+use super::super::Lowering;
+use super::super::emit::Emitter;
+
+/// How a float is encoded: a sign, an exponent, and then the significand.
+#[derive(Clone, Copy)]
+pub(super) struct Format {
+    pub bits: u32,
+    /// The bits below the binary point.
+    pub fraction: u32,
+    /// Where the exponent starts. `x86_fp80` stores the leading bit of its significand below it.
+    pub exponent_at: u32,
+}
+
+impl Format {
+    fn of(kind: FloatKind) -> Option<Self> {
+        let (fraction, exponent_at) = match kind {
+            FloatKind::Half => (10, 10),
+            FloatKind::BFloat => (7, 7),
+            FloatKind::Float => (23, 23),
+            FloatKind::Double => (52, 52),
+            FloatKind::X86Fp80 => (63, 64),
+            FloatKind::Fp128 => (112, 112),
+            FloatKind::PpcFp128 => return None,
+        };
+        Some(Self { bits: kind.bits(), fraction, exponent_at })
+    }
+
+    pub fn sign(self) -> u128 {
+        1 << (self.bits - 1)
+    }
+
+    /// The exponent field of 1.0.
+    pub fn bias(self) -> u32 {
+        (1 << (self.bits - self.exponent_at - 2)) - 1
+    }
+
+    /// The leading bit of the significand, if it is stored.
+    pub fn stored_one(self) -> u128 {
+        (1 << self.exponent_at) - (1 << self.fraction)
+    }
+
+    /// The encoding of a power of two, or of infinity if it is too large.
+    fn power_of_two(self, exponent: u32) -> u128 {
+        u128::from(self.bias() + exponent.min(self.bias() + 1)) << self.exponent_at | self.stored_one()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Extreme {
+    Least,
+    Greatest,
+}
+
+impl Lowering {
+    #[inline]
+    pub(super) fn expands_binary(&self, module: &Module, op: BinaryOp, ty: Type) -> bool {
+        match op {
+            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => self.is_too_wide(module, ty),
+            BinaryOp::FRem if self.misnames_library(module, ty) => true,
+            _ => op.is_float() && self.is_soft(module, ty),
+        }
+    }
+
+    #[inline]
+    pub(super) fn expands_cast(&self, module: &Module, op: CastOp, from: Type, to: Type) -> bool {
+        use CastOp::*;
+        matches!(op, FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt)
+            && [from, to].into_iter().any(|ty| self.is_soft(module, ty) || self.is_too_wide(module, ty))
+    }
+}
+
+/// The instructions that the target may not have for every type.
+impl Emitter<'_, '_> {
+    pub(super) fn arithmetic(&self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let ty = self.ty(a);
+        if !self.lowering.expands_binary(self.module, op, ty) {
+            self.binary(op, a, b)
+        } else if !op.is_float() {
+            self.per_lane(ty, &[a, b], |_, lanes| self.long_division(op, lanes[0], lanes[1]))
+        } else if self.lowering.is_soft(self.module, ty) {
+            // `float` has more than twice the precision, so rounding twice does no harm.
+            self.round_to(ty, self.binary(op, self.widen(a), self.widen(b)))
+        } else {
+            self.per_lane(ty, &[a, b], |ty, lanes| self.math_function("fmod", ty, lanes))
+        }
+    }
+
+    pub(super) fn fcmp(&self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
+        let [a, b] = [a, b].map(|value| self.widen(value));
+        self.build(|builder| builder.fcmp(predicate, a, b))
+    }
+
+    /// A cast from or to a float.
+    pub(super) fn convert(&self, op: CastOp, value: Value, ty: Type) -> Value {
+        let (module, lowering, from) = (self.module, self.lowering, self.ty(value));
+        let signed = matches!(op, CastOp::FpToSi | CastOp::SiToFp);
+        if from == ty {
+            value
+        } else if lowering.is_soft(module, from) {
+            self.convert(op, self.widen(value), ty)
+        } else if lowering.is_soft(module, ty) {
+            let single = module.types.with_scalar(ty, Type::FLOAT);
+            self.round_to(ty, if op == CastOp::FpTrunc { value } else { self.convert(op, value, single) })
+        } else if lowering.is_too_wide(module, from) {
+            self.per_lane(ty, &[value], |ty, lane| self.wide_to_float(ty, signed, lane[0]))
+        } else if lowering.is_too_wide(module, ty) {
+            self.per_lane(ty, &[value], |ty, lane| self.float_to_wide(ty, lane[0]))
+        } else {
+            self.cast(op, value, ty)
+        }
+    }
+
+    pub(super) fn fneg(&self, value: Value) -> Value {
+        let ty = self.ty(value);
+        if self.lowering.is_soft(self.module, ty) {
+            let bits = self.float_bits(value);
+            self.reinterpret(self.xor(bits, self.bit_pattern(bits, self.format(ty).sign())), ty)
+        } else if self.lowering.lacks_op(self.module, Op::FNeg, ty) {
+            let kind = self.module.types.float_kind(self.module.types.scalar(ty));
+            let zero = self.module.float_from_bits(ty, kind.and_then(Format::of).map_or(1 << 63, Format::sign));
+            self.build(|builder| builder.emit(Op::Binary(BinaryOp::FSub), self.fast_math, &[zero, value]))
+        } else {
+            self.build(|builder| builder.emit(Op::FNeg, self.fast_math, &[value]))
+        }
+    }
+}
+
+/// Encodings.
+impl Emitter<'_, '_> {
+    pub(super) fn format(&self, ty: Type) -> Format {
+        let types = &self.module.types;
+        types.float_kind(types.scalar(ty)).and_then(Format::of).unwrap_or_else(|| {
+            self.refuse(ty, "the operation must be done on the bits of a float, which `ppc_fp128` rules out");
+            Format { bits: 128, fraction: 112, exponent_at: 112 }
+        })
+    }
+
+    pub(super) fn float_bits(&self, value: Value) -> Value {
+        let (types, ty) = (&self.module.types, self.ty(value));
+        self.reinterpret(value, self.int_type(ty, types.float_kind(types.scalar(ty)).map_or(1, FloatKind::bits)))
+    }
+
+    /// An integer constant with the type of `like`.
+    pub(super) fn bit_pattern(&self, like: Value, bits: u128) -> Value {
+        self.module.int_from_words(self.ty(like), &[bits as u64, (bits >> 64) as u64], false)
+    }
+
+    pub(super) fn power_of_two(&self, ty: Type, exponent: u32) -> Value {
+        self.module.float_from_bits(ty, self.format(ty).power_of_two(exponent))
+    }
+
+    pub(super) fn with_sign_of(&self, value: Value, model: Value) -> Value {
+        let (ty, bits) = (self.ty(value), self.float_bits(value));
+        let sign = self.format(ty).sign();
+        let mut result = self.and(bits, self.bit_pattern(bits, sign - 1));
+        if !self.module.is_zero(model) {
+            result = self.or(result, self.and(self.float_bits(model), self.bit_pattern(bits, sign)));
+        }
+        self.reinterpret(result, ty)
+    }
+
+    /// `llvm.is.fpclass`. Each class is a range of magnitudes.
+    pub(super) fn is_in_class(&self, value: Value, classes: u64) -> Value {
+        const NAN: u64 = 0b11;
+        let (format, bits) = (self.format(self.ty(value)), self.float_bits(value));
+        let magnitude = self.and(bits, self.bit_pattern(bits, format.sign() - 1));
+        let within = |range: std::ops::Range<u128>| {
+            let offset = self.sub(magnitude, self.bit_pattern(bits, range.start));
+            self.icmp(IntPredicate::Ult, offset, self.bit_pattern(bits, range.end - range.start))
+        };
+        let has_one = || self.icmp(IntPredicate::Ne, self.and(bits, self.bit_pattern(bits, format.stored_one())), 0);
+        let (infinity, least_normal) = (format.power_of_two(u32::MAX), 1 << format.exponent_at);
+        let quiet = infinity | 1 << (format.fraction - 1);
+        // The bits of the negative and the positive class.
+        let rows = [
+            (0, 0, infinity + 1..quiet),
+            (1, 1, quiet..format.sign()),
+            (2, 9, infinity..infinity + 1),
+            (3, 8, least_normal..infinity - format.stored_one()),
+            (4, 7, 1..1 << format.fraction),
+            (5, 6, 0..1),
+        ];
+        let tests = rows.into_iter().filter_map(|(negative, positive, range)| {
+            let wanted = [negative, positive].map(|bit| classes >> bit & 1 == 1);
+            let needs_one = range.start == least_normal && format.stored_one() != 0;
+            let mut test = wanted.contains(&true).then(|| within(range))?;
+            if needs_one {
+                test = self.and(test, has_one());
+            }
+            Some(match wanted {
+                [true, false] => self.and(test, self.is_negative(bits)),
+                [false, true] => self.and(test, self.icmp(IntPredicate::Sge, bits, 0)),
+                _ => test,
+            })
+        });
+        // An `x86_fp80` whose leading bit contradicts its exponent counts as a NaN.
+        let malformed = (format.stored_one() != 0 && classes & NAN == NAN)
+            .then(|| self.icmp(IntPredicate::Eq, has_one(), within(0..least_normal)));
+        let none = self.module.zero(self.int_type(self.ty(value), 1));
+        tests.chain(malformed).reduce(|a, b| self.or(a, b)).unwrap_or(none)
+    }
+}
+
+/// Intrinsics.
+impl Emitter<'_, '_> {
+    /// `llvm.minimum` or `llvm.maximum`: a NaN wins, and -0 is below +0.
+    pub(super) fn extreme(&self, which: Extreme, a: Value, b: Value) -> Value {
+        let (predicate, merge) = match which {
+            Extreme::Least => (Olt, BinaryOp::Or),
+            Extreme::Greatest => (Ogt, BinaryOp::And),
+        };
+        let unequal = self.select(self.fcmp(predicate, a, b), a, b);
+        let equal = self.reinterpret(self.binary(merge, self.float_bits(a), self.float_bits(b)), self.ty(a));
+        let ordered = self.select(self.fcmp(Oeq, a, b), equal, unequal);
+        self.select(self.fcmp(Uno, a, b), self.arithmetic(BinaryOp::FAdd, a, b), ordered)
+    }
+
+    /// `llvm.minimumnum` or `llvm.maximumnum`: the same, but a NaN loses.
+    pub(super) fn extreme_number(&self, which: Extreme, a: Value, b: Value) -> Value {
+        let unless_nan = |value, other| self.select(self.fcmp(Uno, value, value), other, value);
+        self.extreme(which, unless_nan(a, b), unless_nan(b, a))
+    }
+
+    /// The bounds are powers of two, which a float holds exactly or else as infinity.
+    pub(super) fn saturating_conversion(&self, ty: Type, signed: bool, value: Value) -> Value {
+        let value = self.widen(value);
+        let (from, bits) = (self.ty(value), self.width(ty));
+        let [least, greatest] = self.limits(ty, bits, signed);
+        let (format, exponent) = (self.format(from), bits - u32::from(signed));
+        let low =
+            self.module.float_from_bits(from, if signed { format.sign() | format.power_of_two(exponent) } else { 0 });
+        let mut result = self.convert(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty);
+        result = self.select(self.fcmp(Oge, value, self.power_of_two(from, exponent)), greatest, result);
+        result = self.select(self.fcmp(Ule, value, low), least, result);
+        if signed { self.select(self.fcmp(Uno, value, value), 0, result) } else { result }
+    }
+}

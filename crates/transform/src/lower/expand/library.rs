@@ -1,0 +1,100 @@
+//! Math intrinsics as calls of the C library, which is what a newer back end makes of them too.
+
+use pointee_ir::Intrinsic::{self, *};
+use pointee_ir::{Access, Align, CastOp, FloatKind, IntPredicate, Module, Type, Value};
+
+use super::super::Lowering;
+use super::super::emit::Emitter;
+use super::rows::Request;
+
+/// The function on `double` that does an intrinsic's work.
+pub(super) fn name(intrinsic: Intrinsic) -> Option<&'static str> {
+    match intrinsic {
+        Minnum => Some("fmin"),
+        Maxnum => Some("fmax"),
+        Lround => Some("llround"),
+        Lrint => Some("llrint"),
+        Acos | Asin | Atan | Atan2 | Cos | Cosh | Sin | Sinh | Tan | Tanh | Exp | Exp10 | Exp2 | Log | Log10 | Log2
+        | Pow | Sqrt | Fma | Frexp | Ldexp | Modf | Ceil | Floor | Trunc | Rint | Nearbyint | Round | Roundeven
+        | Llround | Llrint => intrinsic.name().strip_prefix("llvm."),
+        _ => None,
+    }
+}
+
+impl Lowering {
+    /// Whether the target would pass this type to the functions for `long double`, which is another.
+    pub(super) fn misnames_library(&self, module: &Module, ty: Type) -> bool {
+        let is_quad = module.types.float_kind(module.types.scalar(ty)) == Some(FloatKind::Fp128);
+        is_quad && self.platform.is_x86() && self.crosses(20)
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn library_call(&self, name: &str, request: Request<'_>) -> Value {
+        let Request { intrinsic, ty, arguments } = request;
+        let (types, platform) = (&self.module.types, self.lowering.platform);
+        if self.is_narrow(self.ty(arguments[0])) {
+            return self.promoted(request);
+        }
+        match (intrinsic, types.struct_body(ty).map(|body| &body.fields[..])) {
+            (_, Some(&[first, second])) => self.assemble(ty, self.with_output(name, arguments[0], [first, second])),
+            // A device always rounds to even.
+            (Roundeven, _) if platform.is_gpu() => self.apply(Rint, arguments),
+            (Exp10, _) if platform.apple || platform.windows => {
+                let ten = self.cast(CastOp::UiToFp, self.module.int(self.int_type(ty, 8), 10), ty);
+                self.apply(Pow, &[ten, arguments[0]])
+            }
+            (Ldexp, _) => self.per_lane(ty, &[arguments[0], self.clamp_to_int(arguments[1])], |ty, lanes| {
+                self.math_function(name, ty, lanes)
+            }),
+            (Lround | Llround | Lrint | Llrint, _) => self.per_lane(ty, arguments, |ty, lanes| {
+                self.resize(self.math_function(name, Type::I64, lanes), self.width(ty), true)
+            }),
+            _ => self.per_lane(ty, arguments, |ty, lanes| self.math_function(name, ty, lanes)),
+        }
+    }
+
+    /// Calls the variant of a function for the type of its first argument.
+    pub(super) fn math_function(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
+        let lowering = self.lowering;
+        let suffix = match self.module.types.float_kind(self.ty(arguments[0])) {
+            Some(FloatKind::Float) => "f",
+            Some(FloatKind::Double) => "",
+            Some(FloatKind::Fp128) if lowering.platform.is_x86() => "f128",
+            _ => "l",
+        };
+        match lowering.quirks.math_prefix.or((!lowering.platform.is_gpu()).then_some("")) {
+            Some(prefix) => self.import(format!("{prefix}{name}{suffix}"), result, arguments),
+            None => {
+                self.refuse(result, format!("`llvm.{name}` must become a call of the C library, which a device lacks"))
+            }
+        }
+    }
+
+    /// `frexp` or `modf`, which store their second result.
+    fn with_output(&self, name: &str, value: Value, results: [Type; 2]) -> [Value; 2] {
+        let types = &self.module.types;
+        if types.lanes(results[0]).is_some() {
+            let pairs: Vec<_> = self
+                .lanes(value)
+                .map(|lane| self.with_output(name, lane, results.map(|ty| types.scalar(ty))))
+                .collect();
+            return [0, 1].map(|index| self.assemble(results[index], pairs.iter().map(|pair| pair[index])));
+        }
+        let is_exponent = types.int_bits(results[1]).is_some();
+        let stored = if is_exponent { Type::I32 } else { results[1] };
+        let align = self.module.layout(stored).map_or(Align::ONE, |layout| layout.align);
+        let slot = self.build(|builder| builder.stack_slot(stored, align));
+        let first = self.math_function(name, results[0], &[value, slot]);
+        let second = self.build(|builder| builder.load(stored, slot, Access::aligned(align)));
+        [first, if is_exponent { self.resize(second, self.width(results[1]), true) } else { second }]
+    }
+
+    fn clamp_to_int(&self, mut value: Value) -> Value {
+        if self.width(self.ty(value)) > 32 {
+            let [least, greatest] = self.limits(self.ty(value), 32, true);
+            value = self.pick(IntPredicate::Sgt, self.pick(IntPredicate::Slt, value, greatest), least);
+        }
+        self.resize(value, 32, true)
+    }
+}

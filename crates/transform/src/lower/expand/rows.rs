@@ -1,0 +1,170 @@
+//! Which intrinsics the target can be trusted with, and the expansion of each that it cannot.
+
+use pointee_ir::Intrinsic::{self, *};
+use pointee_ir::intrinsic::{Form, Slot};
+use pointee_ir::{BinaryOp, IntPredicate, Module, Signature, Type, Value};
+
+use super::super::Lowering;
+use super::super::emit::Emitter;
+use super::super::platform::Arch;
+use super::float::Extreme;
+use super::library;
+
+/// A call of an intrinsic.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub intrinsic: Intrinsic,
+    /// The type of the result.
+    pub ty: Type,
+    pub arguments: &'a [Value],
+}
+
+impl Lowering {
+    /// The first version whose back ends compile an intrinsic, and do so correctly.
+    fn trusted_since(&self, module: &Module, intrinsic: Intrinsic, signature: &Signature) -> u8 {
+        let types = &module.types;
+        let first = signature.params.first().copied().unwrap_or(Type::VOID);
+        let width = |ty| types.int_bits(types.scalar(ty)).unwrap_or(0);
+        let is_vector = types.lanes(first).is_some();
+        match intrinsic {
+            MaskedExpandload | MaskedCompressstore => 9,
+            Fshl | Fshr if !width(first).is_power_of_two() => 12,
+            UmulWithOverflow if width(first) > self.widest_division(module) => 9,
+            _ if intrinsic.name().starts_with("llvm.vector.reduce.") && self.target < 12 => 12,
+            // It calls a routine that libgcc lacks.
+            SmulWithOverflow if width(first) > module.data_layout().pointer(0).bits => 14,
+            _ if intrinsic.name().starts_with("llvm.coro.") && self.source > self.target => 15,
+            ExpectWithProbability => 17,
+            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum => 19,
+            _ if library::name(intrinsic).is_some() && self.misnames_library(module, first) => 20,
+            Lround | Llround | Lrint | Llrint if is_vector => 20,
+            Canonicalize if self.platform.arch != Arch::Gpu => 22,
+            FptosiSat | FptouiSat if width(signature.result) > self.widest_division(module) => 23,
+            _ => 0,
+        }
+    }
+
+    /// The form that an intrinsic has in the target, if it works there.
+    pub(super) fn trusted_form(
+        &self,
+        module: &Module,
+        intrinsic: Intrinsic,
+        signature: &Signature,
+    ) -> Option<&'static Form> {
+        let form = intrinsic.form(self.target)?;
+        let computes = form.results.iter().chain(form.params()).any(|&slot| slot == Slot::AnyFloat)
+            || intrinsic.name().contains(".reduce.f");
+        let is_soft = signature.params.iter().chain([&signature.result]).any(|&ty| self.is_soft(module, ty));
+        let works = self.target >= self.trusted_since(module, intrinsic, signature) && !(computes && is_soft);
+        (works && !(self.quirks.lacks_intrinsic)(intrinsic)).then_some(form)
+    }
+
+    pub(super) fn intrinsic_fault(&self, intrinsic: Intrinsic) -> String {
+        let (name, versions) = (intrinsic.name(), intrinsic.versions());
+        if self.predates(versions) {
+            self.needs(format_args!("`{name}`"), versions.first)
+        } else {
+            format!("`{name}` does not work in {} as it is used here, and has no equivalent", self.target)
+        }
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// Calls an intrinsic, or expands it if need be.
+    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
+        let types = &self.module.types;
+        let signature = types.function(ty, arguments.iter().map(|&argument| self.ty(argument)).collect::<Vec<_>>());
+        let form = types
+            .signature(signature)
+            .and_then(|signature| self.lowering.trusted_form(self.module, intrinsic, signature));
+        match form.and_then(|form| form.name_for(types, signature)) {
+            Some(name) => self.import(name, ty, arguments),
+            None => self.expand(Request { intrinsic, ty, arguments }),
+        }
+    }
+
+    /// An intrinsic whose result has the type of its first argument.
+    pub(super) fn apply(&self, intrinsic: Intrinsic, arguments: &[Value]) -> Value {
+        self.intrinsic(intrinsic, self.ty(arguments[0]), arguments)
+    }
+
+    /// Does the work of an intrinsic without it.
+    pub(super) fn expand(&self, request: Request<'_>) -> Value {
+        let Request { intrinsic, ty, arguments } = request;
+        let (signed, unsigned) = (true, false);
+        match (intrinsic, arguments) {
+            // Hints
+            (Assume | ExperimentalNoaliasScopeDecl | FakeUse | Prefetch | Pseudoprobe | Sideeffect, _) => {
+                self.nothing()
+            }
+            (Donothing | LifetimeEnd | LifetimeStart | VarAnnotation, _) => self.nothing(),
+            (Annotation | ArithmeticFence | Expect | ExpectWithProbability | PtrAnnotation, &[value, ..]) => value,
+            (PreserveStaticOffset | SsaCopy | ThreadlocalAddress, &[value]) => value,
+            (IsConstant, _) => self.module.int(ty, 0),
+            (AllowRuntimeCheck | AllowUbsanCheck | ExperimentalWidenableCondition | PublicTypeTest, _) => {
+                self.module.int(ty, 1)
+            }
+            (Ubsantrap, _) => self.intrinsic(Trap, ty, &[]),
+
+            // Memory
+            (MemcpyInline, _) => self.intrinsic(Memcpy, ty, arguments),
+            (MemsetInline, _) => self.intrinsic(Memset, ty, arguments),
+            (ExperimentalMemsetPattern, &[address, pattern, count, volatile]) => {
+                self.fill(address, pattern, count, volatile)
+            }
+            (Ptrmask, &[pointer, mask]) => self.mask_pointer(pointer, mask),
+            (MaskedExpandload, &[address, mask, rest]) => self.expanding_load(address, mask, rest),
+            (MaskedCompressstore, &[vector, address, mask]) => self.compressing_store(vector, address, mask),
+
+            // Integers
+            (Abs, &[value, _]) => self.magnitude(value),
+            (Smin, &[a, b]) => self.pick(IntPredicate::Slt, a, b),
+            (Smax, &[a, b]) => self.pick(IntPredicate::Sgt, a, b),
+            (Umin, &[a, b]) => self.pick(IntPredicate::Ult, a, b),
+            (Umax, &[a, b]) => self.pick(IntPredicate::Ugt, a, b),
+            (Scmp, &[a, b]) => self.three_way(ty, [IntPredicate::Sgt, IntPredicate::Slt], a, b),
+            (Ucmp, &[a, b]) => self.three_way(ty, [IntPredicate::Ugt, IntPredicate::Ult], a, b),
+            (SaddSat, &[a, b]) => self.saturating(BinaryOp::Add, signed, a, b),
+            (SsubSat, &[a, b]) => self.saturating(BinaryOp::Sub, signed, a, b),
+            (SshlSat, &[a, b]) => self.saturating(BinaryOp::Shl, signed, a, b),
+            (UaddSat, &[a, b]) => self.saturating(BinaryOp::Add, unsigned, a, b),
+            (UsubSat, &[a, b]) => self.saturating(BinaryOp::Sub, unsigned, a, b),
+            (UshlSat, &[a, b]) => self.saturating(BinaryOp::Shl, unsigned, a, b),
+            (SaddWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Add, signed, a, b)),
+            (SsubWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Sub, signed, a, b)),
+            (SmulWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Mul, signed, a, b)),
+            (UaddWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Add, unsigned, a, b)),
+            (UsubWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Sub, unsigned, a, b)),
+            (UmulWithOverflow, &[a, b]) => self.assemble(ty, self.checked(BinaryOp::Mul, unsigned, a, b)),
+            (
+                SmulFix | SmulFixSat | UmulFix | UmulFixSat | SdivFix | SdivFixSat | UdivFix | UdivFixSat,
+                &[a, b, scale],
+            ) => self.fixed_point(intrinsic, a, b, scale),
+            (Fshl | Fshr, &[high, low, amount]) => self.funnel_shift(intrinsic == Fshl, high, low, amount),
+            (Clmul, &[a, b]) => self.carryless_product(a, b),
+
+            // Floating point
+            (Fabs, &[value]) => self.with_sign_of(value, self.module.zero(ty)),
+            (Copysign, &[value, sign]) => self.with_sign_of(value, sign),
+            (Canonicalize, &[value]) => self.arithmetic(BinaryOp::FMul, value, self.power_of_two(ty, 0)),
+            (Fmuladd, &[a, b, c]) => self.arithmetic(BinaryOp::FAdd, self.arithmetic(BinaryOp::FMul, a, b), c),
+            (IsFpclass, &[value, classes]) => self.is_in_class(value, self.module.as_unsigned(classes).unwrap_or(0)),
+            (Minimum, &[a, b]) => self.extreme(Extreme::Least, a, b),
+            (Maximum, &[a, b]) => self.extreme(Extreme::Greatest, a, b),
+            (Minimumnum, &[a, b]) => self.extreme_number(Extreme::Least, a, b),
+            (Maximumnum, &[a, b]) => self.extreme_number(Extreme::Greatest, a, b),
+            (FptosiSat, &[value]) => self.saturating_conversion(ty, signed, value),
+            (FptouiSat, &[value]) => self.saturating_conversion(ty, unsigned, value),
+            (Sincos, &[angle]) => self.assemble(ty, [Sin, Cos].map(|part| self.apply(part, &[angle]))),
+            (Powi, &[base, exponent]) if self.width(self.ty(exponent)) < 32 => {
+                self.apply(Powi, &[base, self.resize(exponent, 32, signed)])
+            }
+            (Powi, &[base, _]) if self.lowering.is_soft(self.module, self.ty(base)) => self.promoted(request),
+            _ if let Some(name) = library::name(intrinsic) => self.library_call(name, request),
+
+            _ => {
+                self.expand_vector(request).unwrap_or_else(|| self.refuse(ty, self.lowering.intrinsic_fault(intrinsic)))
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Metadata that the target would reject or read too much into. It carries along the kinds that it does not know.
+
+use pointee_ir::debug::{Field, NodeKind};
+use pointee_ir::{Attachment, AttachmentKind, Builder, Inst, Md, Module, Op, Type, Vocabulary, Word};
+use smallvec::SmallVec;
+
+use super::super::Lowering;
+use super::super::report::Tally;
+use super::expressions::Lost;
+
+#[inline]
+pub(super) fn lower(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, tally: &mut Tally) {
+    let (module, body) = (builder.module, &*builder.body);
+    let (op, target, attachments) = (body[inst].op, lowering.target, body.attachments(inst));
+    let goes = |attachment: &Attachment| match attachment.kind {
+        AttachmentKind::TBAA => false,
+        AttachmentKind::DI_ASSIGN_ID => lowering.predates(NodeKind::AssignId.versions()),
+        AttachmentKind::ALIAS_SCOPE | AttachmentKind::NOALIAS => lowering.loses_scopes,
+        AttachmentKind::RANGE if target < 17 && module.types.lanes(body[inst].ty).is_some() => true,
+        // A load that breaks these gives poison now, but used to be undefined behaviour.
+        AttachmentKind::RANGE | AttachmentKind::NONNULL | AttachmentKind::ALIGN => {
+            matches!(op, Op::Load(_))
+                && lowering.crosses(16)
+                && body.attachment(inst, AttachmentKind::NOUNDEF).is_none()
+        }
+        AttachmentKind::DEREFERENCEABLE | AttachmentKind::DEREFERENCEABLE_OR_NULL => {
+            target < 10 && !matches!(op, Op::Load(_))
+        }
+        AttachmentKind::PROF => {
+            (target < 11 && matches!(op, Op::Invoke(_) | Op::CallBr(_)))
+                || is_unknown_profile(module, lowering, attachment.node)
+        }
+        AttachmentKind::ANNOTATION => {
+            target < 17
+                && module.metadata.node(attachment.node).is_some_and(|node| node.element_nodes().next().is_some())
+        }
+        _ => false,
+    };
+    if attachments.iter().any(goes) {
+        let (gone, kept): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = attachments.iter().copied().partition(goes);
+        gone.iter().for_each(|attachment| tally.dropped(AttachmentKind::KNOWN[attachment.kind.index()].0));
+        builder.body.set_attachments(inst, &kept);
+    }
+}
+
+fn is_unknown_profile(module: &Module, lowering: &Lowering, md: Md) -> bool {
+    let name = module.metadata.node(md).and_then(|node| module.metadata.string(node.element(0)?));
+    lowering.target < 22 && name.is_some_and(|name| name == "unknown")
+}
+
+pub(super) fn lower_outside_bodies(module: &mut Module, lowering: &Lowering, lost: &Lost, tally: &mut Tally) {
+    for global in module.order.clone() {
+        let is_prototype = module[global].function().is_some_and(|function| !function.defined);
+        let mut attachments = std::mem::take(&mut module[global].attachments);
+        attachments.retain(|&Attachment { kind, node }| {
+            let goes = match kind {
+                AttachmentKind::DBG if is_prototype => lowering.target < 9,
+                AttachmentKind::DBG => module
+                    .metadata
+                    .node(node)
+                    .and_then(|node| node.reference(Field::Expr))
+                    .is_some_and(|expression| lost.has(expression)),
+                AttachmentKind::PROF => is_unknown_profile(module, lowering, node),
+                _ => false,
+            };
+            if goes {
+                tally.dropped(AttachmentKind::KNOWN[kind.index()].0);
+            }
+            !goes
+        });
+        module[global].attachments = attachments;
+    }
+
+    const MAX: i64 = 7;
+    const MIN: u64 = 8;
+    for flag in module.named_nodes("llvm.module.flags").to_vec().into_iter().filter(|_| lowering.target < 15) {
+        let Some(node) = module.metadata.node(flag) else { continue };
+        if node.element(0).and_then(|behaviour| module.metadata_int(behaviour)) == Some(MIN) {
+            let (mut words, distinct, max) = (node.words().to_vec(), node.distinct, module.int(Type::I32, MAX));
+            words[0] = Word::from(module.metadata.add_value(max));
+            module.metadata.define_list(flag, NodeKind::Tuple, distinct, &words);
+            tally.lowered("module flag behaviour Min");
+        }
+    }
+}

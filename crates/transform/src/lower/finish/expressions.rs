@@ -1,0 +1,68 @@
+//! `DIExpression`s. One operation that the target rejects would cost the module all its debug info.
+
+use foldhash::HashSet;
+use pointee_ir::debug::dwarf::{self, *};
+use pointee_ir::{Md, Node};
+use smallvec::SmallVec;
+
+use super::super::Lowering;
+
+/// The expressions that have been cut down to their fragment, and so no longer give a value.
+#[derive(Default)]
+pub(super) struct Lost(pub HashSet<Md>);
+
+impl Lost {
+    #[inline]
+    pub fn has(&self, expression: Md) -> bool {
+        !self.0.is_empty() && self.0.contains(&expression)
+    }
+}
+
+/// The first version whose verifier takes an operation. Parsers knew most of the names long before.
+#[allow(non_upper_case_globals, reason = "spelled as in the text format")]
+fn accepted_since(operation: u64) -> u8 {
+    match operation {
+        DW_OP_deref_size => 9,
+        DW_OP_reg0..=DW_OP_regx | DW_OP_bregx => 10,
+        DW_OP_push_object_address => 11,
+        DW_OP_consts | DW_OP_over => 12,
+        DW_OP_eq..=DW_OP_ne | DW_OP_LLVM_entry_value => 17,
+        DW_OP_abs | DW_OP_neg | DW_OP_rot => 22,
+        DW_OP_LLVM_fragment.. => OPERATIONS.by_value(operation).map_or(u8::MAX, |row| row.versions.first.0),
+        _ => 0,
+    }
+}
+
+pub(super) type Numbers = SmallVec<[u64; 8]>;
+
+/// What replaces an expression, if anything must, and whether that loses its value.
+#[allow(non_upper_case_globals, reason = "spelled as in the text format")]
+pub(super) fn lower(lowering: &Lowering, expression: Node<'_>) -> Option<(Numbers, bool)> {
+    let old: Numbers = expression.numbers().collect();
+    let (mut new, mut fragment, mut is_lost) = (Numbers::new(), &[][..], false);
+    let mut rest = &old[..];
+    while let Some(&code) = rest.first() {
+        let (is_first, lacks) = (rest.len() == old.len(), lowering.crosses(accepted_since(code)));
+        let operation = rest.split_off(..(1 + dwarf::argument_count(code)).min(rest.len()))?;
+        match *operation {
+            [DW_OP_LLVM_fragment, ..] => fragment = operation,
+            // A list of one value becomes that value, which is on the stack from the start.
+            [DW_OP_LLVM_arg, 0] if lacks && is_first => {}
+            [DW_OP_consts, number] if lacks => new.extend([DW_OP_constu, number]),
+            [DW_OP_neg] if lacks => new.extend([DW_OP_not, DW_OP_plus_uconst, 1]),
+            [DW_OP_LLVM_convert, bits @ 1..=64, DW_ATE_unsigned] if lacks => {
+                new.extend([DW_OP_constu, u64::MAX >> (64 - bits), DW_OP_and]);
+            }
+            [DW_OP_LLVM_convert, bits @ 1..=64, DW_ATE_signed] if lacks => {
+                new.extend([DW_OP_constu, 64 - bits, DW_OP_shl, DW_OP_constu, 64 - bits, DW_OP_shra]);
+            }
+            _ if lacks => is_lost = true,
+            _ => new.extend_from_slice(operation),
+        }
+    }
+    if is_lost {
+        new.clear();
+    }
+    new.extend_from_slice(fragment);
+    (new != old).then_some((new, is_lost))
+}

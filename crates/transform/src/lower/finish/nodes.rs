@@ -1,0 +1,316 @@
+//! Metadata nodes, fields and names that the target lacks.
+
+use pointee_ir::debug::dwarf::*;
+use pointee_ir::debug::flags::*;
+use pointee_ir::debug::{Field, FieldSpec, FieldType, NodeKind};
+use pointee_ir::vocabulary::Names;
+use pointee_ir::{ConstKind, Md, Module, Node, Type, Value, Vocabulary, Word};
+use rayon::prelude::*;
+
+use super::super::Lowering;
+use super::super::report::Tally;
+use super::expressions::{self, Lost, Numbers};
+
+/// The version whose verifier first took a tag on a kind of node, and the tag that stands in before.
+const TAG_ROWS: &[(u64, u8, u64)] = &[
+    // LLVM 7 reads it, but loses its discriminator in bitcode.
+    (DW_TAG_variant_part, 8, DW_TAG_union_type),
+    (DW_TAG_string_type, 12, DW_TAG_base_type),
+    (DW_TAG_set_type, 13, DW_TAG_typedef),
+    (DW_TAG_immutable_type, 14, DW_TAG_const_type),
+    (DW_TAG_namelist, 14, DW_TAG_structure_type),
+    (DW_TAG_variable, 18, DW_TAG_member),
+    (DW_TAG_LLVM_ptrauth_type, 19, DW_TAG_typedef),
+    (DW_TAG_template_alias, 19, DW_TAG_typedef),
+    (DW_TAG_variant, 21, DW_TAG_structure_type),
+];
+
+/// Languages with the nearest one that LLVM 7 names. Others are written as numbers.
+const DIALECTS: &[(u64, u64)] = &[
+    (DW_LANG_C17, DW_LANG_C11),
+    (DW_LANG_C_plus_plus_17, DW_LANG_C_plus_plus_14),
+    (DW_LANG_C_plus_plus_20, DW_LANG_C_plus_plus_14),
+    (DW_LANG_HIP, DW_LANG_C_plus_plus_14),
+    (DW_LANG_Fortran18, DW_LANG_Fortran08),
+    (DW_LANG_Ada2005, DW_LANG_Ada95),
+    (DW_LANG_Ada2012, DW_LANG_Ada95),
+];
+
+/// One change to one node.
+enum Repair {
+    Clear(Field),
+    Number(Field, u64),
+    Constant(Field, Value),
+    Text(Field, &'static str),
+    /// The field gets a tuple of these.
+    List(Field, Vec<Word>),
+    /// The node keeps the fields that the other kind has too.
+    Become(NodeKind),
+    Elements(Vec<Word>),
+    Expression(Numbers, bool),
+}
+
+impl Lowering {
+    pub(super) fn has_field(&self, kind: NodeKind, field: Field) -> bool {
+        kind.slot(field).is_some_and(|slot| !self.predates(kind.fields()[slot].versions))
+    }
+}
+
+/// Finds the repairs in parallel, since metadata is most of a module with debug info, and then makes them.
+pub(super) fn lower(module: &mut Module, lowering: &Lowering, tally: &mut Tally) -> Lost {
+    const NODES_PER_TASK: usize = 1 << 14;
+    let inspector = Inspector::new(module, lowering);
+    let inspect = |task: usize| {
+        let mut repairs = Vec::new();
+        let ids = (task * NODES_PER_TASK..module.metadata.id_bound()).take(NODES_PER_TASK).map(Md::at);
+        for node in ids.filter_map(|md| module.metadata.node(md)) {
+            inspector.inspect(node, &mut |repair| repairs.push((node.id, repair)));
+        }
+        repairs
+    };
+    let repairs: Vec<_> = match module.metadata.id_bound().div_ceil(NODES_PER_TASK) {
+        ..=1 => vec![inspect(0)],
+        tasks => (0..tasks).into_par_iter().map(inspect).collect(),
+    };
+    let mut lost = Lost::default();
+    repairs.into_iter().flatten().for_each(|(md, repair)| apply(module, lowering, md, repair, &mut lost, tally));
+    lost
+}
+
+fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost: &mut Lost, tally: &mut Tally) {
+    let metadata = &mut module.metadata;
+    let Some(node) = metadata.node(md) else { return };
+    let (kind, distinct) = (node.kind, node.distinct);
+    let (field, word) = match repair {
+        Repair::Clear(field) | Repair::Number(field, 0) => (field, Word::NULL),
+        Repair::Number(field, number) => (field, metadata.number(number)),
+        Repair::Constant(field, value) => (field, metadata.add_value(value).into()),
+        Repair::Text(field, text) => (field, metadata.add_string(text).into()),
+        Repair::List(field, words) => (field, metadata.add_tuple(words).into()),
+        Repair::Become(new) => {
+            let fields = node.fields().map(|(spec, word)| (spec.field, word));
+            let fields: Vec<_> = fields.filter(|&(field, _)| lowering.has_field(new, field)).collect();
+            metadata.define_slots(md, new, distinct, &[]);
+            metadata.set_fields(md, &fields);
+            return tally.lowered(kind.keyword());
+        }
+        Repair::Elements(words) => {
+            metadata.define_list(md, NodeKind::Tuple, distinct, &words);
+            return;
+        }
+        Repair::Expression(numbers, is_lost) => {
+            let words: Vec<_> = numbers.into_iter().map(|number| metadata.number(number)).collect();
+            metadata.define_list(md, kind, distinct, &words);
+            lost.0.extend(is_lost.then_some(md));
+            return tally.lowered(kind.keyword());
+        }
+    };
+    metadata.set_fields(md, &[(field, word)]);
+    if word == Word::NULL { tally.dropped(field.keyword()) } else { tally.lowered(field.keyword()) }
+}
+
+struct Inspector<'a> {
+    module: &'a Module,
+    lowering: &'a Lowering,
+    /// For each kind of node, the fields that may need a repair, each with the flags that it may not have.
+    watched: Vec<Vec<(&'static FieldSpec, u64)>>,
+}
+
+impl<'a> Inspector<'a> {
+    fn new(module: &'a Module, lowering: &'a Lowering) -> Self {
+        let newer_flags = |names: Names| {
+            // The writers spell these two as the target does.
+            let respelled = |keyword| ["DIFlagEnumClass", "DISPFlagMainSubprogram"].contains(&keyword);
+            let newer = names.0.iter().filter(|row| lowering.crosses(row.versions.first.0) && !respelled(row.keyword));
+            newer.fold(0, |mask, row| mask | row.value)
+        };
+        let watch = |spec: &'static FieldSpec| match spec.ty {
+            _ if lowering.predates(spec.versions) => Some((spec, 0)),
+            FieldType::Flags(names) => Some((spec, newer_flags(names))).filter(|&(_, mask)| mask != 0),
+            FieldType::Named(..) | FieldType::Size => Some((spec, 0)),
+            _ => None,
+        };
+        let watched = NodeKind::ALL.iter().map(|kind| kind.fields().iter().filter_map(watch).collect()).collect();
+        Self { module, lowering, watched }
+    }
+
+    fn inspect(&self, node: Node<'_>, repair: &mut impl FnMut(Repair)) {
+        if self.lowering.predates(node.kind.versions()) {
+            self.replace_kind(node, repair);
+        }
+        for &(spec, mask) in &self.watched[node.kind as usize] {
+            if node.word(spec.field) != Word::NULL {
+                self.inspect_field(node, spec, mask).into_iter().for_each(&mut *repair);
+            }
+        }
+        self.inspect_kind(node, repair);
+    }
+
+    fn inspect_field(&self, node: Node<'_>, spec: &FieldSpec, mask: u64) -> Option<Repair> {
+        let (lowering, field, number) = (self.lowering, spec.field, node.number(spec.field));
+        let lacks_name = |names: Names| names.by_value(number).is_some_and(|row| lowering.predates(row.versions));
+        let new = match (field, spec.ty) {
+            _ if lowering.predates(spec.versions) => 0,
+            (_, FieldType::Flags(_)) if number & mask != 0 => number & !mask,
+            (_, FieldType::Size)
+                if lowering.target < 21 && self.module.metadata.as_number(node.word(field)).is_none() =>
+            {
+                0
+            }
+            (Field::Tag, _)
+                if matches!(node.kind, NodeKind::BasicType | NodeKind::DerivedType | NodeKind::CompositeType) =>
+            {
+                TAG_ROWS.iter().find(|&&(tag, since, _)| tag == number && lowering.target < since)?.2
+            }
+            (Field::Language, FieldType::Named(names, _)) if lacks_name(names) => {
+                DIALECTS.iter().find(|row| row.0 == number)?.1
+            }
+            (Field::EmissionKind, FieldType::Named(names, _)) if lacks_name(names) => LineTablesOnly,
+            (Field::NameTableKind | Field::ChecksumKind, FieldType::Named(names, _)) if lacks_name(names) => 0,
+            _ => return None,
+        };
+        Some(Repair::Number(field, new))
+    }
+
+    fn replace_kind(&self, node: Node<'_>, repair: &mut impl FnMut(Repair)) {
+        match node.kind {
+            NodeKind::AssignId => repair(Repair::Elements(Vec::new())),
+            NodeKind::CommonBlock => repair(Repair::Become(NodeKind::Namespace)),
+            NodeKind::GenericSubrange => {
+                repair(Repair::Become(NodeKind::Subrange));
+                [Field::LowerBound, Field::UpperBound, Field::Stride]
+                    .map(Repair::Clear)
+                    .into_iter()
+                    .for_each(&mut *repair);
+                repair(Repair::Constant(Field::Count, self.module.int(Type::I64, -1)));
+            }
+            NodeKind::SubrangeType => {
+                repair(Repair::Become(NodeKind::DerivedType));
+                repair(Repair::Number(Field::Tag, DW_TAG_typedef));
+            }
+            _ => {
+                repair(Repair::Become(NodeKind::BasicType));
+                repair(Repair::Number(Field::Tag, DW_TAG_base_type));
+            }
+        }
+    }
+
+    fn inspect_kind(&self, node: Node<'_>, repair: &mut impl FnMut(Repair)) {
+        let (module, target) = (self.module, self.lowering.target);
+        let has_tag = |tag| node.number(Field::Tag) == tag;
+        let is_variant_part = |node: Node<'_>| target < 8 && node.number(Field::Tag) == DW_TAG_variant_part;
+        match node.kind {
+            NodeKind::Tuple if target < 19 => {
+                let text = |index| node.element(index).and_then(|md| module.metadata.string(md));
+                if text(0).is_some_and(|name| name == "branch_weights") && text(1).is_some() {
+                    repair(Repair::Elements([&node.words()[..1], &node.words()[2..]].concat()));
+                }
+            }
+            NodeKind::Expression if !node.words().is_empty() => {
+                expressions::lower(self.lowering, node)
+                    .into_iter()
+                    .for_each(|(new, is_lost)| repair(Repair::Expression(new, is_lost)));
+            }
+            NodeKind::Subprogram if target < 22 => {
+                self.filter(node, Field::RetainedNodes, repair, |retained| match retained.kind {
+                    NodeKind::LocalVariable | NodeKind::Label => true,
+                    kind => kind == NodeKind::ImportedEntity && target >= 17,
+                })
+            }
+            NodeKind::DerivedType if target < 8 && node.reference(Field::ExtraData).is_some() => {
+                if node.node(Field::Scope).is_some_and(is_variant_part) {
+                    repair(Repair::Clear(Field::ExtraData));
+                }
+            }
+            NodeKind::CompositeType if is_variant_part(node) => repair(Repair::Clear(Field::Discriminator)),
+            NodeKind::CompositeType if target < 11 && has_tag(DW_TAG_enumeration_type) => {
+                self.filter(node, Field::Elements, repair, |element| {
+                    element.kind != NodeKind::Enumerator || self.enumerator_value(element).is_some()
+                })
+            }
+            NodeKind::CompositeType if target < 21 && has_tag(DW_TAG_array_type) => {
+                self.filter(node, Field::Elements, repair, |element| element.kind != NodeKind::SubrangeType);
+            }
+            NodeKind::Enumerator
+                if target < 11 && node.value(Field::Value).is_some_and(|value| module.as_signed(value).is_none()) =>
+            {
+                repair(Repair::Constant(Field::Value, module.int(Type::I64, self.enumerator_value(node).unwrap_or(0))));
+            }
+            NodeKind::Subrange => self.inspect_subrange(node, repair),
+            NodeKind::GlobalVariable if target < 15 && node.text(Field::Name).is_empty() => {
+                repair(Repair::Text(Field::Name, ".str"))
+            }
+            NodeKind::File => {
+                if CHECKSUM_KINDS
+                    .by_value(node.number(Field::ChecksumKind))
+                    .is_some_and(|row| self.lowering.predates(row.versions))
+                {
+                    repair(Repair::Clear(Field::Checksum));
+                }
+                // Old versions want the source of every file or of none.
+                if self.lowering.crosses(18) && node.word(Field::Source) != Word::NULL {
+                    repair(Repair::Clear(Field::Source));
+                }
+            }
+            NodeKind::CompileUnit if !self.lowering.has_field(node.kind, Field::SourceLanguageName) => {
+                if let Some(name) = LANGUAGE_NAMES.by_value(node.number(Field::SourceLanguageName)) {
+                    repair(Repair::Number(Field::Language, language_named(name.keyword)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps some of the nodes in a field's tuple.
+    fn filter(&self, node: Node<'_>, field: Field, repair: &mut impl FnMut(Repair), keeps: impl Fn(Node<'_>) -> bool) {
+        if !node.list(field).all(&keeps) {
+            repair(Repair::List(
+                field,
+                node.list(field).filter(|&element| keeps(element)).map(|element| element.id.into()).collect(),
+            ));
+        }
+    }
+
+    /// The value of an enumerator, if it fits 64 bits.
+    fn enumerator_value(&self, node: Node<'_>) -> Option<i64> {
+        let value = node.value(Field::Value)?;
+        let ConstKind::WideInt(words) = &self.module.constants.get(value)?.kind else {
+            return self.module.as_signed(value);
+        };
+        let low = words[0] as i64;
+        let is_negative = low < 0 && node.number(Field::IsUnsigned) == 0;
+        (self.module.int_from_words(self.module.constant_type(value), &words[..1], is_negative) == value).then_some(low)
+    }
+
+    /// Old subranges have a count, which is a constant or a variable, and a constant lower bound.
+    fn inspect_subrange(&self, node: Node<'_>, repair: &mut impl FnMut(Repair)) {
+        let (module, target) = (self.module, self.lowering.target);
+        let constant = |field| module.as_signed(node.value(field)?);
+        let is_computed = |field| {
+            let bound = node.node(field).filter(|bound| bound.kind == NodeKind::Expression);
+            bound.is_some_and(|bound| {
+                (field == Field::Count && target < 13)
+                    || expressions::lower(self.lowering, bound).is_some_and(|(_, is_lost)| is_lost)
+            })
+        };
+        let has =
+            |field| node.reference(field).is_some() && self.lowering.has_field(node.kind, field) && !is_computed(field);
+        for field in [Field::Count, Field::LowerBound, Field::UpperBound, Field::Stride] {
+            if is_computed(field) || (field == Field::LowerBound && target < 11 && node.node(field).is_some()) {
+                repair(Repair::Clear(field));
+            }
+        }
+        if target < 19 && !has(Field::Count) && !has(Field::UpperBound) {
+            let bounds = constant(Field::LowerBound).zip(constant(Field::UpperBound));
+            let count = bounds.map_or(-1, |(lower, upper)| upper.saturating_sub(lower).saturating_add(1).max(0));
+            repair(Repair::Constant(Field::Count, module.int(Type::I64, count)));
+        }
+    }
+}
+
+/// The `DW_LANG_*` for a `DW_LNAME_*`: the one of that name, or else the first of its editions.
+fn language_named(keyword: &str) -> u64 {
+    let name = keyword.trim_start_matches("DW_LNAME_");
+    let rows = || LANGUAGES.0.iter().filter(|row| row.keyword.trim_start_matches("DW_LANG_").starts_with(name));
+    rows().min_by_key(|row| row.keyword.len()).map_or(DW_LANG_C, |row| row.value)
+}
