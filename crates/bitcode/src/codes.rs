@@ -59,6 +59,13 @@ pub mod module {
     pub const ALIAS: u32 = 14;
     pub const SOURCE_FILENAME: u32 = 16;
     pub const IFUNC: u32 = 18;
+    pub const ASM_PROPERTY: u32 = 19;
+    /// Records that hold nothing of the module: old lists of libraries, offsets, and hashes for ThinLTO.
+    pub const INCIDENTAL: [u32; 6] = [6, 10, 13, 15, 17, 20];
+
+    /// The keys of an [`ASM_PROPERTY`].
+    pub const ASM_FEATURES: &[u8] = b"target_features";
+    pub const ASM_CPU: &[u8] = b"target_cpu";
 
     /// The [`VERSION`] from which operands count back from the instruction.
     pub const RELATIVE_OPERANDS: u64 = 1;
@@ -73,6 +80,9 @@ pub mod attribute {
 
     /// The position that stands for the function. The result is 0, and the parameters follow.
     pub const FUNCTION_POSITION: u32 = u32::MAX;
+
+    /// The number of a `dead_on_return` that states none, from LLVM 23.
+    pub const ALL_BYTES: u64 = u64::MAX;
 
     /// How each attribute of a group is stored.
     pub mod form {
@@ -169,6 +179,8 @@ pub mod constant {
     pub const GEP: u32 = 32;
     pub const PTR_AUTH: u32 = 33;
     pub const PTR_AUTH_DEACTIVATED: u32 = 34;
+    pub const BYTE: u32 = 35;
+    pub const WIDE_BYTE: u32 = 36;
 }
 
 /// The records of a body that `Opcode` and `DebugRecord` do not number.
@@ -192,6 +204,9 @@ pub mod body {
     pub const BUNDLE: u32 = 55;
     pub const BLOCK_ADDRESS_USERS: u32 = 60;
     pub const DEBUG_VALUE_DIRECT: u32 = 64;
+
+    /// The bit of an atomic update's operation which says that each lane is updated by itself.
+    pub const ELEMENTWISE: u64 = 1 << 5;
 
     /// Stands before an input of a bundle that is metadata.
     pub const METADATA_INPUT: u64 = 0x8000_0000;

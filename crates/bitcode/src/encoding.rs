@@ -19,6 +19,15 @@ pub fn encode_signed(number: i64) -> u64 {
     number.unsigned_abs() << 1 | u64::from(number < 0)
 }
 
+/// Old enumerators and subranges have the complement of a negative number instead.
+pub fn decode_complemented(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
+}
+
+pub fn encode_complemented(number: i64) -> u64 {
+    (number << 1 ^ number >> 63) as u64
+}
+
 /// An alignment is its logarithm plus one, and zero if it is not stated.
 #[inline]
 pub fn decode_align(number: u64) -> Result<Option<Align>> {
@@ -35,16 +44,26 @@ pub fn encode_align(align: Option<Align>) -> u64 {
 #[inline]
 fn flag_bits(op: Op) -> &'static [Flags] {
     use BinaryOp::*;
-    const FAST_MATH: &[Flags] =
-        &[Flags::FAST, Flags::NNAN, Flags::NINF, Flags::NSZ, Flags::ARCP, Flags::CONTRACT, Flags::AFN, Flags::REASSOC];
+    const NNEG_AND_FAST_MATH: &[Flags] = &[
+        Flags::NNEG,
+        Flags::FAST,
+        Flags::NNAN,
+        Flags::NINF,
+        Flags::NSZ,
+        Flags::ARCP,
+        Flags::CONTRACT,
+        Flags::AFN,
+        Flags::REASSOC,
+    ];
     match op {
         Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => &[Flags::NUW, Flags::NSW],
         Op::Binary(UDiv | SDiv | LShr | AShr) => &[Flags::EXACT],
         Op::Binary(Or) => &[Flags::DISJOINT],
-        Op::Cast(CastOp::ZExt | CastOp::UiToFp) => &[Flags::NNEG],
+        Op::Cast(CastOp::ZExt) => &[Flags::NNEG],
+        Op::Cast(CastOp::UiToFp) => NNEG_AND_FAST_MATH,
         Op::ICmp(_) => &[Flags::SAMESIGN],
         Op::Gep { .. } => &[Flags::INBOUNDS, Flags::NUSW, Flags::NUW],
-        _ if op.flag_versions().iter().any(|&(flags, _)| flags == Flags::FAST) => FAST_MATH,
+        _ if op.flag_versions().iter().any(|&(flags, _)| flags == Flags::FAST) => &NNEG_AND_FAST_MATH[1..],
         _ => &[],
     }
 }
@@ -86,6 +105,9 @@ pub const POINTER_AUTHENTICATION: [(Field, u32, u32); 5] = [
     (Field::PtrAuthIsaPointer, 21, 1),
     (Field::PtrAuthAuthenticatesNullValues, 22, 1),
 ];
+
+/// The fields that follow the numbers of a fixed-point type since LLVM 23.
+pub const FIXED_POINT_PLACE: [Field; 3] = [Field::File, Field::Line, Field::Scope];
 
 /// The bit of a unit's language which says that it is a `sourceLanguageName`.
 pub const VERSIONED_LANGUAGE: u64 = 1 << 63;

@@ -158,27 +158,20 @@ impl Abbreviation {
         element.inspect(|element| element.write_definition(sink));
     }
 
+    /// Reads a definition. One whose parts make no record is an error only if it is used: Zig defines such a one.
     pub(crate) fn read_definition(bits: &mut Bits<'_>) -> Result<Self, ErrorKind> {
-        let count = bits.vbr(5)?;
-        let (1..=MAX_PARTS, Ok(code)) = (count, Encoding::read_definition(bits)?) else {
-            return Err(ErrorKind::BadAbbreviation);
+        let count @ 1..=MAX_PARTS = bits.vbr(5)? else { return Err(ErrorKind::BadAbbreviation) };
+        let parts = (0..count).map(|_| Encoding::read_definition(bits)).collect::<Result<Vec<_>, _>>()?;
+        let (scalars, rest) = match &parts[..] {
+            [scalars @ .., Err(tag::BLOB)] => (scalars, Rest::Blob),
+            [scalars @ .., Err(tag::ARRAY), Ok(element)] if !matches!(element, Encoding::Literal(_)) => {
+                (scalars, Rest::Array(*element))
+            }
+            scalars => (scalars, Rest::None),
         };
-        let mut operands = Vec::with_capacity(count as usize - 1);
-        for left in (1..count).rev() {
-            let rest = match (Encoding::read_definition(bits)?, left) {
-                (Ok(encoding), _) => {
-                    operands.push(encoding);
-                    continue;
-                }
-                (Err(tag::BLOB), 1) => Rest::Blob,
-                (Err(tag::ARRAY), 2) => match Encoding::read_definition(bits)? {
-                    Ok(Encoding::Literal(_)) | Err(_) => return Err(ErrorKind::BadAbbreviation),
-                    Ok(element) => Rest::Array(element),
-                },
-                _ => return Err(ErrorKind::BadAbbreviation),
-            };
-            return Ok(Self { code, operands, rest });
-        }
-        Ok(Self { code, operands, rest: Rest::None })
+        Ok(match scalars.split_first().map(|(code, operands)| (*code, operands.iter().copied().collect())) {
+            Some((Ok(code), Ok(operands))) => Self { code, operands, rest },
+            _ => Self { code: Encoding::Literal(u64::MAX), operands: Vec::new(), rest: Rest::None },
+        })
     }
 }

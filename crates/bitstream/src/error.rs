@@ -24,6 +24,8 @@ pub enum ErrorKind {
     BadAbbreviation,
     #[error("a record uses an abbreviation that is not defined")]
     UndefinedAbbreviation,
+    #[error("a record has no usable code")]
+    NoCode,
     #[error("an abbreviation does not say which block it is for")]
     AbbreviationWithoutBlock,
 }

@@ -210,6 +210,6 @@ impl<'a> Reader<'a> {
         if bits.position() > self.end {
             return Err(ErrorKind::Truncated);
         }
-        Ok((u32::try_from(code).unwrap_or(u32::MAX), blob))
+        Ok((u32::try_from(code).map_err(|_| ErrorKind::NoCode)?, blob))
     }
 }

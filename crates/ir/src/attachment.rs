@@ -81,4 +81,12 @@ attachment_kinds! {
     CAPTURES = "captures" 44 since 22,
     ALLOC_TOKEN = "alloc_token" 45 since 22,
     IMPLICIT_REF = "implicit.ref" 46 since 22,
+    NOFPCLASS = "nofpclass" 47 since 23,
+    CALL_TARGET = "call_target" 48 since 23,
+    INLINE_HISTORY = "inline_history" 49 since 23,
+    ELF_SECTION_PROPERTIES = "elf_section_properties" 50 since 23,
+    GUID = "guid" 51 since 23,
+    MEM_CACHE_HINT = "mem.cache_hint" 52 since 23,
+    BLOCK_UNIFORMITY_PROFILE = "block.uniformity.profile" 53 since 23,
+    CALLGRAPH = "callgraph" 54 since 23,
 }

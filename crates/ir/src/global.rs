@@ -177,6 +177,8 @@ pub struct Function {
     pub convention: Convention,
     pub attrs: AttrList,
     pub gc: BString,
+    /// `prefalign`, from LLVM 23.
+    pub preferred_align: Option<Align>,
     pub personality: Option<Value>,
     pub prefix: Option<Value>,
     pub prologue: Option<Value>,

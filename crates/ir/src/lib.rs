@@ -53,7 +53,7 @@ pub use intrinsic::Intrinsic;
 pub use layout::{Align, Layout};
 pub use limits::Extent;
 pub use metadata::{Md, MdData, Metadata, Node, Relocation, Word};
-pub use module::{Module, NamedMetadata};
+pub use module::{AsmTarget, Module, NamedMetadata};
 pub use opcode::*;
 pub use rewrite::Edit;
 pub use substitute::Substitution;

@@ -21,6 +21,15 @@ pub struct NamedMetadata {
     pub nodes: Vec<Md>,
 }
 
+/// What a part of the module's assembly is for, from LLVM 23. Strings that are absent are empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AsmTarget {
+    /// Where the part starts in `Module::asm`. It ends where the next one starts.
+    pub start: usize,
+    pub features: BString,
+    pub cpu: BString,
+}
+
 /// One unit of LLVM IR. Index it by [`Global`].
 #[derive(Clone)]
 pub struct Module {
@@ -29,6 +38,8 @@ pub struct Module {
     pub triple: BString,
     /// Module-level assembly, each line ended by a newline.
     pub asm: BString,
+    /// Assembly before the first of these has no target of its own.
+    pub asm_targets: Vec<AsmTarget>,
     pub types: Types,
     pub constants: Constants,
     pub attrs: Attributes,
@@ -71,6 +82,7 @@ impl Module {
             source_filename: BString::default(),
             triple: BString::default(),
             asm: BString::default(),
+            asm_targets: Vec::new(),
             types: Types::default(),
             constants: Constants::default(),
             attrs: Attributes::default(),

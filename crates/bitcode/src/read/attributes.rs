@@ -95,6 +95,10 @@ impl AttributeReader<'_> {
             }
             (form::INT, Shape::Int) if kind == AttrKind::Memory => AttrValue::Int(self.memory(operands.next()?)?.0),
             (form::INT, Shape::Int) => AttrValue::Int(operands.next()?),
+            (form::INT, _) if kind == AttrKind::DeadOnReturn => {
+                self.evidence.since(23);
+                Some(operands.next()?).filter(|&bytes| bytes != code::ALL_BYTES).map_or(AttrValue::None, AttrValue::Int)
+            }
             (form::TYPE, Shape::Type) => {
                 self.evidence.since(states_type_since(kind));
                 AttrValue::Type(*entry(self.types, operands.next()?, "type")?)
@@ -116,7 +120,7 @@ impl AttributeReader<'_> {
         match number >> MEMORY_VERSION_SHIFT {
             // `errno` was part of the other memory, which stood in its place.
             0 => Ok(MemoryEffects(effects.0 & 0x3f).with(MemoryPlace::Other, effects.at(MemoryPlace::Errno))),
-            1 => {
+            1 | 2 => {
                 let accessed = MemoryPlace::ALL.iter().filter(|&&place| effects.at(place) != ModRef::None);
                 accessed.for_each(|place| self.evidence.note(place.versions()));
                 Ok(effects)

@@ -103,8 +103,10 @@ impl ConstantReader<'_, '_> {
         let (module, ty) = (self.module, self.ty);
         Ok(Some(match (code, &module.types[module.types.scalar(ty)]) {
             (code::NULL, _) => module.zero(ty),
-            (code::INT, TypeKind::Int(_) | TypeKind::Byte(_)) => module.int(ty, operands.signed()?),
-            (code::WIDE_INT, TypeKind::Int(_) | TypeKind::Byte(_)) => wide_int(module, ty, operands.0),
+            (code::INT, TypeKind::Int(_)) | (code::BYTE, TypeKind::Byte(_)) => module.int(ty, operands.signed()?),
+            (code::WIDE_INT, TypeKind::Int(_)) | (code::WIDE_BYTE, TypeKind::Byte(_)) => {
+                wide_int(module, ty, operands.0)
+            }
             (code::FLOAT, &TypeKind::Float(kind)) => {
                 let first = u128::from(operands.next()?);
                 let bits = match kind {
@@ -113,7 +115,9 @@ impl ConstantReader<'_, '_> {
                 };
                 module.float_from_bits(ty, bits & u128::MAX >> (128 - kind.bits()))
             }
-            (code::INT | code::WIDE_INT | code::FLOAT, _) => bail!("a number does not fit its type"),
+            (code::INT | code::WIDE_INT | code::BYTE | code::WIDE_BYTE | code::FLOAT, _) => {
+                bail!("a number does not fit its type")
+            }
             _ => return Ok(None),
         }))
     }

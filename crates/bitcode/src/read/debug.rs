@@ -11,7 +11,9 @@ use super::metadata::{Late, MetadataReader};
 use super::old_debug::{self, Modernised};
 use super::record::{Operands, too_short};
 use super::types::integer_width;
-use crate::encoding::{POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, node_sizes_bit};
+use crate::encoding::{
+    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit,
+};
 use crate::error::Result;
 
 impl MetadataReader<'_> {
@@ -175,7 +177,7 @@ impl NodeReader<'_, '_> {
             NodeKind::Enumerator => {
                 let module = self.metadata.context.module;
                 let value = match record[0] & 4 {
-                    0 => module.int(Type::I64, decode_signed(record[1])),
+                    0 => module.int(Type::I64, decode_complemented(record[1])),
                     _ => self.big_int(record[1], &record[3..])?,
                 };
                 self.set_late(Field::Value, Late::Constant(value));
@@ -218,6 +220,7 @@ impl NodeReader<'_, '_> {
                         self.set_late(field, Late::Constant(value));
                     }
                 }
+                FIXED_POINT_PLACE.into_iter().try_for_each(|field| self.set(field, operands.or_zero()))?;
             }
             NodeKind::Generic if record.len() > 4 => {
                 self.metadata.fill_words(&record[4..]);

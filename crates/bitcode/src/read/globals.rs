@@ -10,6 +10,7 @@ use super::ModuleReader;
 use super::record::{Operands, address_space, optional_entry, text, undefined, word};
 use super::values::pending;
 use crate::codes::{call, module as code};
+use crate::encoding::decode_align;
 use crate::error::Result;
 
 /// The codes of linkages that no longer have a number of their own.
@@ -78,10 +79,13 @@ impl ModuleReader<'_> {
     pub(super) fn global(&mut self, code: u32, mut operands: Operands<'_>) -> Result {
         let name = self.name(&mut operands)?;
         let data = match code {
-            code::VARIABLE => self.variable(name, operands)?,
-            code::FUNCTION => self.function(name, operands)?,
-            _ => self.alias(code, name, operands)?,
+            code::VARIABLE => self.variable(name, &mut operands)?,
+            code::FUNCTION => self.function(name, &mut operands)?,
+            _ => self.alias(code, name, &mut operands)?,
         };
+        if operands.0.iter().any(|&operand| operand != 0) {
+            self.skipped = Some(format!("{:?} has a property that is not known", data.name()));
+        }
         if data.dso_local && !data.linkage.is_local() {
             self.findings.evidence.since(6);
         }
@@ -90,7 +94,7 @@ impl ModuleReader<'_> {
         Ok(())
     }
 
-    fn variable(&mut self, name: BString, mut operands: Operands<'_>) -> Result<GlobalData> {
+    fn variable(&mut self, name: BString, operands: &mut Operands<'_>) -> Result<GlobalData> {
         let context = self.context();
         let (stated, bits) = (context.ty(operands.next()?)?, operands.next()?);
         let (ty, content) = match bits & 2 {
@@ -102,7 +106,7 @@ impl ModuleReader<'_> {
         let mut data = GlobalData::new(name, ty, content, GlobalKind::Variable(Variable::default()));
         let linkage = operands.next()?;
         set_linkage(&mut data, linkage)?;
-        self.placement(&mut data, &mut operands)?;
+        self.placement(&mut data, operands)?;
         data.thread_local = optional_word(operands.or_zero(), "thread-local model")?;
         data.unnamed_addr = optional_word(operands.or_zero(), "unnamed_addr")?;
         variable.externally_initialized = operands.or_zero() != 0;
@@ -110,7 +114,7 @@ impl ModuleReader<'_> {
         data.comdat = self.comdat_of(operands.optional(), linkage)?;
         variable.attrs = self.module.attrs[self.context().attributes(operands.or_zero())?].function;
         data.dso_local = operands.or_zero() != 0;
-        data.partition = self.partition(&mut operands)?;
+        data.partition = self.partition(operands)?;
         variable.sanitizers = operands.or_zero() as u8 & 0xf;
         variable.code_model = optional_word(operands.or_zero(), "code model")?;
         if variable.sanitizers != 0 {
@@ -121,7 +125,7 @@ impl ModuleReader<'_> {
         Ok(data)
     }
 
-    fn function(&mut self, name: BString, mut operands: Operands<'_>) -> Result<GlobalData> {
+    fn function(&mut self, name: BString, operands: &mut Operands<'_>) -> Result<GlobalData> {
         let context = self.context();
         let stated = context.ty(operands.next()?)?;
         let signature = self.module.types.pointee(stated).unwrap_or(stated);
@@ -134,7 +138,7 @@ impl ModuleReader<'_> {
             Function { defined, convention: Convention(convention as u16), attrs, ..Function::default() };
         let mut data = GlobalData::new(name, signature, signature, GlobalKind::Function(Function::default()));
         set_linkage(&mut data, linkage)?;
-        self.placement(&mut data, &mut operands)?;
+        self.placement(&mut data, operands)?;
         function.gc = optional_entry(&self.collectors, operands.or_zero(), "collector")?.cloned().unwrap_or_default();
         data.unnamed_addr = optional_word(operands.or_zero(), "unnamed_addr")?;
         function.prologue = optional_constant(operands.or_zero())?;
@@ -145,12 +149,16 @@ impl ModuleReader<'_> {
         data.dso_local = operands.or_zero() != 0;
         let space = operands.optional().map_or(Ok(self.module.data_layout().program_space), address_space)?;
         data.ty = self.module.pointer_to(signature, space);
-        data.partition = self.partition(&mut operands)?;
+        data.partition = self.partition(operands)?;
+        function.preferred_align = decode_align(operands.or_zero())?;
+        if function.preferred_align.is_some() {
+            self.findings.evidence.since(23);
+        }
         data.kind = GlobalKind::Function(function);
         Ok(data)
     }
 
-    fn alias(&mut self, code: u32, name: BString, mut operands: Operands<'_>) -> Result<GlobalData> {
+    fn alias(&mut self, code: u32, name: BString, operands: &mut Operands<'_>) -> Result<GlobalData> {
         let stated = self.context().ty(operands.next()?)?;
         let (ty, content) = match code {
             code::ALIAS_OLD => (stated, self.context().pointee(stated)?),
@@ -170,7 +178,7 @@ impl ModuleReader<'_> {
             data.unnamed_addr = optional_word(operands.or_zero(), "unnamed_addr")?;
         }
         data.dso_local = operands.or_zero() != 0;
-        data.partition = self.partition(&mut operands)?;
+        data.partition = self.partition(operands)?;
         Ok(data)
     }
 

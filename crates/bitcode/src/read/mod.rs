@@ -17,7 +17,8 @@ use foldhash::{HashMap, HashSet};
 use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{
-    AttachmentKind, AttrList, BString, DataLayout, Dialect, Global, Module, Signature, SyncScope, Type, Version,
+    AsmTarget, AttachmentKind, AttrList, BStr, BString, DataLayout, Dialect, Global, Module, Signature, SyncScope,
+    Type, Version,
 };
 
 use self::attributes::AttributeReader;
@@ -26,14 +27,14 @@ use self::metadata::ModuleMetadata;
 pub use self::record::each_record;
 use self::record::{Operands, entry, optional_entry, text, unknown};
 use self::values::Values;
-use crate::Unit;
 use crate::codes::{self, block, module as code};
 use crate::error::Result;
+use crate::{Error, Unit};
 
 pub fn read(unit: &Unit<'_>) -> Result<Module> {
     let producer = unit.identification.map(Producer::read).transpose()?.unwrap_or_default();
     let claimed = producer.version();
-    let reader = ModuleReader {
+    let mut reader = ModuleReader {
         module: Module::new(Dialect::of(claimed.unwrap_or(Version::OLDEST))),
         strings: unit.string_table()?,
         info: BlockInfo::default(),
@@ -44,10 +45,17 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
         sections: Vec::new(),
         collectors: Vec::new(),
         implied_comdats: Vec::new(),
+        asm_target: AsmTarget::default(),
         unread: Unread::default(),
+        skipped: None,
     };
-    let (mut module, evidence) = reader.read(unit.module).map_err(|error| producer.explain(error))?;
-    module.dialect.version = evidence.version(claimed, module.dialect.pointers);
+    reader.read(unit.module).map_err(|error| producer.explain(error))?;
+    // What a vendor adds to a known version is passed over, but what a newer version adds may matter.
+    if let Some(skipped) = reader.skipped.filter(|_| claimed > Some(Version::NEWEST)) {
+        return Err(producer.explain(Error::invalid(skipped)));
+    }
+    let mut module = reader.module;
+    module.dialect.version = reader.findings.evidence.version(claimed, module.dialect.pointers);
     Ok(module)
 }
 
@@ -128,7 +136,11 @@ struct ModuleReader<'a> {
     sections: Vec<BString>,
     collectors: Vec<BString>,
     implied_comdats: Vec<Global>,
+    /// The target of the next assembly.
+    asm_target: AsmTarget,
     unread: Unread<'a>,
+    /// Something that is not known, and that LLVM would pass over too.
+    skipped: Option<String>,
 }
 
 impl<'a> ModuleReader<'a> {
@@ -136,10 +148,10 @@ impl<'a> ModuleReader<'a> {
         Context { module: &self.module, info: &self.info, tables: &self.tables }
     }
 
-    fn read(mut self, block: Block<'a>) -> Result<(Module, Evidence)> {
+    fn read(&mut self, block: Block<'a>) -> Result {
         self.outline(block).map_err(|error| error.at(block.range().start))?;
         self.finish_globals().map_err(|error| error.at(block.range().start))?;
-        let metadata = ModuleMetadata::read(&mut self)?;
+        let metadata = ModuleMetadata::read(self)?;
         self.read_bodies(&metadata)?;
         for &(function, block) in &self.findings.block_addresses {
             let exists = self.module.body(function).is_some_and(|body| body.blocks.is_valid(block));
@@ -148,7 +160,7 @@ impl<'a> ModuleReader<'a> {
         if self.findings.explicit_dereference {
             old_debug::drop_parameter_dereferences(&mut self.module);
         }
-        Ok((self.module, self.findings.evidence))
+        Ok(())
     }
 
     /// Reads the module's own records and its small blocks.
@@ -178,12 +190,15 @@ impl<'a> ModuleReader<'a> {
             code::TRIPLE => self.module.triple = text(operands.0),
             code::SOURCE_FILENAME => self.module.source_filename = text(operands.0),
             code::DATA_LAYOUT => {
-                self.module.set_data_layout(DataLayout::parse(&text(operands.0)).map_err(crate::Error::invalid)?);
+                self.module.set_data_layout(DataLayout::parse(&text(operands.0)).map_err(Error::invalid)?);
             }
-            code::ASM => {
-                self.module.asm.extend(text(operands.0).iter());
-                if self.module.asm.last().is_some_and(|&last| last != b'\n') {
-                    self.module.asm.push(b'\n');
+            code::ASM => self.assembly(&text(operands.0)),
+            code::ASM_PROPERTY => {
+                self.findings.evidence.since(23);
+                match &operands.terminated()?[..] {
+                    code::ASM_FEATURES => self.asm_target.features = text(operands.0),
+                    code::ASM_CPU => self.asm_target.cpu = text(operands.0),
+                    key => bail!("assembly has the property {:?}, which is not known", BStr::new(key)),
                 }
             }
             code::SECTION_NAME => self.sections.push(text(operands.0)),
@@ -193,9 +208,21 @@ impl<'a> ModuleReader<'a> {
                 self.read_attributes()?;
                 self.global(record.code, operands)?;
             }
-            _ => {}
+            other if code::INCIDENTAL.contains(&other) => {}
+            other => self.skipped = Some(format!("module record {other} is not known")),
         }
         Ok(())
+    }
+
+    fn assembly(&mut self, text: &[u8]) {
+        let (module, target) = (&mut self.module, std::mem::take(&mut self.asm_target));
+        if target != AsmTarget::default() || !module.asm_targets.is_empty() {
+            module.asm_targets.push(AsmTarget { start: module.asm.len(), ..target });
+        }
+        module.asm.extend_from_slice(text);
+        if text.last().is_some_and(|&last| last != b'\n') {
+            module.asm.push(b'\n');
+        }
     }
 
     fn block(&mut self, block: Block<'a>) -> Result {

@@ -9,7 +9,7 @@ use pointee_ir::{Field, Module, NodeKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::record::{too_short, unknown};
-use crate::encoding::decode_signed;
+use crate::encoding::decode_complemented;
 use crate::error::Result;
 
 /// An old record in the newest layout, and what that has no place for.
@@ -56,7 +56,7 @@ fn rearrange(kind: NodeKind, record: &[u64], version: u64) -> Result<Modernised>
         (NodeKind::Subrange, 0 | 1) => {
             new.record.truncate(1 + version as usize);
             new.bounds.extend((version == 0).then_some((Field::Count, record[1] as i64)));
-            new.bounds.push((Field::LowerBound, decode_signed(record[2])));
+            new.bounds.push((Field::LowerBound, decode_complemented(record[2])));
         }
         (NodeKind::Namespace, _) => {
             let &[header, scope, file, name, line] = record else { return Err(too_short()) };

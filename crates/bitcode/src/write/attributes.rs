@@ -48,6 +48,9 @@ fn encode(numbering: &Numbering<'_>, attribute: &Attribute, record: &mut Vec<u64
         AttrValue::Type(ty) if version >= states_type_since(kind) => {
             record.extend([form::TYPE, code, numbering.types.number(ty)]);
         }
+        AttrValue::None if kind == AttrKind::DeadOnReturn && version >= 23 => {
+            record.extend([form::INT, code, code::ALL_BYTES]);
+        }
         AttrValue::None | AttrValue::Type(_) => record.extend([form::FLAG, code]),
         AttrValue::Range(start, end) => {
             record.extend([form::RANGE, code]);
@@ -64,5 +67,6 @@ fn encode(numbering: &Numbering<'_>, attribute: &Attribute, record: &mut Vec<u64
 fn memory(effects: MemoryEffects, version: Version) -> u64 {
     let places = MemoryPlace::ALL.iter().filter(|place| place.versions().contains(version));
     let bits: u64 = (0..).zip(places).map(|(index, &place)| u64::from(effects.at(place).code()) << (2 * index)).sum();
-    bits | u64::from(MemoryPlace::Errno.versions().contains(version)) << MEMORY_VERSION_SHIFT
+    let layout = u64::from(version >= 21) + u64::from(version >= 23);
+    bits | layout << MEMORY_VERSION_SHIFT
 }

@@ -112,7 +112,9 @@ impl Encoder<'_> {
             ConstKind::Aggregate(_) | ConstKind::Data(_) if self.module.types.member_count(ty) == Some(0) => code::NULL,
             ConstKind::Int(_) | ConstKind::WideInt(_) => {
                 self.record.extend(signed_words(self.module, value));
-                if self.record.len() == 1 { code::INT } else { code::WIDE_INT }
+                let is_byte = matches!(self.module.types[ty], TypeKind::Byte(_));
+                let (narrow, wide) = if is_byte { (code::BYTE, code::WIDE_BYTE) } else { (code::INT, code::WIDE_INT) };
+                if self.record.len() == 1 { narrow } else { wide }
             }
             &ConstKind::Float([low, high]) => {
                 match self.module.types.float_kind(ty) {

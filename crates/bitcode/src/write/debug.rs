@@ -10,7 +10,10 @@ use super::metadata::MetadataOrder;
 use super::numbering::Numbering;
 use crate::Error;
 use crate::codes::metadata as code;
-use crate::encoding::{POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, encode_signed, node_sizes_bit};
+use crate::encoding::{
+    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, encode_complemented, encode_signed,
+    node_sizes_bit,
+};
 use crate::error::Result;
 
 const SIZES: [Field; 2] = [Field::Size, Field::Offset];
@@ -101,6 +104,11 @@ impl<'a> NodeWriter<'a> {
         let sizes = size_constants(self.module, node);
         for (spec, word) in node.fields() {
             if !spec.versions.contains(self.version) {
+                // In LLVM 7 this is `gnuPubnames`.
+                if spec.field == Field::NameTableKind && word == Word::small(1) {
+                    self.record.push(1);
+                    continue;
+                }
                 let (kind, field) = (node.kind.keyword(), spec.field.keyword());
                 return Err(Error::unwritable(format_args!("a {kind} of {} has no `{field}`", self.version)));
             }
@@ -178,6 +186,10 @@ impl<'a> NodeWriter<'a> {
                     self.record.push(width | (words.len() as u64) << 32);
                     self.record.extend(words);
                 }
+                if has(Field::File) {
+                    let operand = |field| present(field).unwrap_or_else(|| self.order.nullable(node.reference(field)));
+                    self.record.extend(FIXED_POINT_PLACE.map(operand));
+                }
                 0
             }
             NodeKind::Generic => {
@@ -210,12 +222,12 @@ impl<'a> NodeWriter<'a> {
             }
             (NodeKind::Subrange, ..11) => {
                 let lower = node.value(Field::LowerBound).and_then(|bound| module.as_signed(bound));
-                (record[0], record[2]) = (1 << 1 | distinct, encode_signed(lower.unwrap_or(0)));
+                (record[0], record[2]) = (1 << 1 | distinct, encode_complemented(lower.unwrap_or(0)));
             }
             (NodeKind::Enumerator, ..11) => {
                 let signed = node.value(Field::Value).filter(|_| node.number(Field::IsUnsigned) == 0);
-                let value = signed.and_then(|value| module.as_signed(value)).map_or(record[3], encode_signed);
-                *record = vec![record[0] & 3, value, record[2]];
+                let value = signed.and_then(|value| module.as_signed(value)).unwrap_or(decode_signed(record[3]));
+                *record = vec![record[0] & 3, encode_complemented(value), record[2]];
             }
             (NodeKind::GlobalVariable, ..8) => {
                 record[0] = 1 << 1 | distinct;

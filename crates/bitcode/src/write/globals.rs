@@ -1,7 +1,7 @@
 //! The module's own records: its target, comdats and globals.
 
 use pointee_bitstream::Writer;
-use pointee_ir::{BStr, GlobalData, GlobalKind, SecondaryMap, Value, Vocabulary};
+use pointee_ir::{AsmTarget, BStr, GlobalData, GlobalKind, Module, SecondaryMap, Value, Vocabulary};
 use smallvec::SmallVec;
 
 use super::numbering::{Numbering, Sparse};
@@ -14,12 +14,12 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Vec<u8> {
     let texts = [
         (code::TRIPLE, module.triple.as_ref()),
         (code::DATA_LAYOUT, module.data_layout().text()),
-        (code::ASM, module.asm.as_ref()),
         (code::SOURCE_FILENAME, module.source_filename.as_ref()),
     ];
     for (code, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
         writer.text_record(code, &[], text);
     }
+    assembly(module, writer);
     let mut globals = GlobalWriter {
         numbering,
         writer,
@@ -31,6 +31,22 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Vec<u8> {
     };
     module.globals().for_each(|(_, data)| globals.write(data));
     globals.strings
+}
+
+/// Each part of the module's assembly, after the properties of its target.
+fn assembly(module: &Module, writer: &mut Writer<'_>) {
+    // Older versions have no targets, and keep only the last record.
+    let targets = if module.dialect.version >= 23 { &module.asm_targets[..] } else { &[] };
+    let (untargeted, ends) = (AsmTarget::default(), targets.iter().map(|next| next.start).chain([module.asm.len()]));
+    let parts = [&untargeted].into_iter().chain(targets).zip(ends);
+    for (target, end) in parts.filter(|(target, end)| target.start < *end) {
+        for (key, value) in [(code::ASM_FEATURES, &target.features), (code::ASM_CPU, &target.cpu)] {
+            if !value.is_empty() {
+                writer.text_record(code::ASM_PROPERTY, &[], &[key, &[0], value].concat());
+            }
+        }
+        writer.text_record(code::ASM, &[], &module.asm[target.start..end]);
+    }
 }
 
 /// The code of a word, or zero.
@@ -112,7 +128,13 @@ impl<'a> GlobalWriter<'a, '_> {
                 record.extend([function.convention.0.into(), (!function.defined).into(), linkage, attributes, align]);
                 record.extend([section, visibility, collector, unnamed_addr, optional(function.prologue)]);
                 record.extend([dll_storage, comdat, optional(function.prefix), optional(function.personality)]);
-                record.extend([dso_local, space.into(), partition[0], partition[1]]);
+                record.extend([
+                    dso_local,
+                    space.into(),
+                    partition[0],
+                    partition[1],
+                    encode_align(function.preferred_align),
+                ]);
                 // But a missing address space is the program's.
                 (code::FUNCTION, if module.data_layout().program_space == 0 { 10 } else { 19 })
             }

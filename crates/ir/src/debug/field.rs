@@ -50,6 +50,7 @@ fields! {
     Declaration = "declaration",
     Defaulted = "defaulted",
     Denominator = "denominator",
+    Dialect = "dialect",
     Directory = "directory",
     Discriminator = "discriminator",
     DwarfAddressSpace = "dwarfAddressSpace",

@@ -15,6 +15,14 @@ const ENCODING: FieldType = Named(ENCODINGS, 0xff);
 const LANGUAGE: FieldType = Named(LANGUAGES, 0xffff);
 const DI_FLAGS: FieldType = Flags(FLAGS);
 
+names! {
+    /// The dialects of a unit's language.
+    pub const LANGUAGE_DIALECTS {
+        DW_LLVM_LANG_DIALECT_simt = 1,
+        DW_LLVM_LANG_DIALECT_tile = 2,
+    }
+}
+
 macro_rules! schema {
     ($($kind:ident = $keyword:literal $code:literal $(since $since:literal)? {
         $($field:ident: $ty:expr $(, $property:ident($($argument:expr)?))*;)*
@@ -145,6 +153,9 @@ schema! {
     BasicType = "DIBasicType" 15 {
         Tag: TAG, at(1), default(DW_TAG_base_type);
         Name: Text, at(2);
+        Scope: Node, at(11), since(23);
+        File: Node, at(9), since(23);
+        Line: LINE, at(10), since(23);
         Size: Size, at(3);
         Align: U32, at(4);
         DataSize: U32, at(8), since(22);
@@ -250,6 +261,7 @@ schema! {
         RangesBaseAddress: Bool, at(19), since(8);
         Sysroot: Text, at(20), since(11);
         Sdk: Text, at(21), since(11);
+        Dialect: Named(LANGUAGE_DIALECTS, 2), at(23), since(23);
     }
     Module = "DIModule" 32 {
         Scope: Node, at(2), required();
@@ -322,6 +334,9 @@ schema! {
     FixedPointType = "DIFixedPointType" 49 since 21 {
         Tag: TAG, at(1), default(DW_TAG_base_type);
         Name: Text, at(2);
+        Scope: Node, since(23);
+        File: Node, since(23);
+        Line: LINE, since(23);
         Size: Size, at(3);
         Align: U32, at(4);
         Encoding: ENCODING, at(5);
