@@ -161,6 +161,8 @@ vocabulary! {
         USubSat = "usub_sat" 18 since 20,
         FMaximum = "fmaximum" 19 since 21,
         FMinimum = "fminimum" 20 since 21,
+        FMaximumNum = "fmaximumnum" 21 since 23,
+        FMinimumNum = "fminimumnum" 22 since 23,
     }
 }
 
@@ -234,6 +236,7 @@ flags! {
     ARCP = "arcp" 17,
     CONTRACT = "contract" 18,
     AFN = "afn" 19,
+    ELEMENTWISE = "elementwise" 20,
 }
 
 impl Flags {

@@ -1,9 +1,8 @@
 //! What the parser and the printer must agree on, where bitcode has no say.
 
-use pointee_ir::attribute::Captured;
 use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{AttrKind, Version, Versions};
+use pointee_ir::{AttrKind, Type, TypeKind, Types, Version, Versions};
 
 /// The first version in which a parameter can state its number.
 pub const NUMBERED_PARAMS: u8 = 10;
@@ -69,14 +68,6 @@ pub const FLOAT_CLASSES: &[(&str, u64)] = &[
     ("pnorm", 0x100),
 ];
 
-/// The words inside `captures(…)`, each before those that it implies.
-pub const CAPTURED: &[(&str, u64)] = &[
-    ("address", Captured::ADDRESS.bits() as u64),
-    ("address_is_null", Captured::ADDRESS_IS_NULL.bits() as u64),
-    ("provenance", Captured::PROVENANCE.bits() as u64),
-    ("read_provenance", Captured::READ_PROVENANCE.bits() as u64),
-];
-
 /// The bytes that a name can have without quotes.
 pub static NAME_BYTES: [bool; 256] = {
     let mut table = [false; 256];
@@ -87,6 +78,11 @@ pub static NAME_BYTES: [bool; 256] = {
     }
     table
 };
+
+/// Whether a type's values can be spelled `c"…"`.
+pub fn is_string(types: &Types, ty: Type) -> bool {
+    matches!(types[ty], TypeKind::Array { element, .. } if element == Type::I8 || types[element] == TypeKind::Byte(8))
+}
 
 /// What a version calls a number.
 #[inline]

@@ -1,4 +1,4 @@
-//! The numbers inside `memory(…)` and `captures(…)`.
+//! The numbers inside `memory(…)`, `captures(…)` and `denormal_fpenv(…)`.
 
 use crate::vocabulary::Vocabulary;
 
@@ -68,6 +68,28 @@ bitflags::bitflags! {
     }
 }
 
+impl Captured {
+    /// Each word before those that it implies.
+    const KEYWORDS: [(&str, Self); 4] = [
+        ("address", Self::ADDRESS),
+        ("address_is_null", Self::ADDRESS_IS_NULL),
+        ("provenance", Self::PROVENANCE),
+        ("read_provenance", Self::READ_PROVENANCE),
+    ];
+
+    /// The component with a spelling.
+    pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
+        Self::KEYWORDS.iter().find(|(name, _)| name.as_bytes() == keyword).map(|&(_, component)| component)
+    }
+
+    /// The fewest words that spell the set.
+    pub fn keywords(mut self) -> impl Iterator<Item = &'static str> {
+        Self::KEYWORDS.into_iter().filter_map(move |(name, component)| {
+            self.contains(component).then(|| self.remove(component)).map(|()| name)
+        })
+    }
+}
+
 /// The number of a `captures` attribute, unpacked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Captures {
@@ -85,5 +107,34 @@ impl Captures {
 
     pub fn to_int(self) -> u64 {
         (self.other.bits() << 4 | self.returned.bits()).into()
+    }
+}
+
+vocabulary! {
+    /// What becomes of subnormal floats.
+    pub enum Denormals {
+        Ieee = "ieee" 0 since 23,
+        PreserveSign = "preservesign" 1 since 23,
+        PositiveZero = "positivezero" 2 since 23,
+        Dynamic = "dynamic" 3 since 23,
+    }
+}
+
+/// The number of a `denormal_fpenv` attribute, unpacked. Each pair is for results and then for operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DenormalEnv {
+    pub default: [Denormals; 2],
+    /// For the type `float`.
+    pub float: [Denormals; 2],
+}
+
+impl DenormalEnv {
+    pub fn from_int(number: u64) -> Self {
+        let pair = |shift: u32| [shift, shift + 2].map(|shift| Denormals::ALL[(number >> shift & 3) as usize]);
+        Self { default: pair(0), float: pair(4) }
+    }
+
+    pub fn to_int(self) -> u64 {
+        self.default.iter().chain(&self.float).rfold(0, |number, mode| number << 2 | u64::from(mode.code()))
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use bstr::{BStr, BString};
 
-pub use effects::{Captured, Captures, MemoryEffects, MemoryPlace, ModRef};
+pub use effects::{Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef};
 pub use table::{AttrKind, Places, Shape};
 
 use crate::interner::Interner;

@@ -13,6 +13,7 @@ bitflags::bitflags! {
 /// Which [`AttrValue`](super::AttrValue) an attribute has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
+    /// From LLVM 23, `dead_on_return` may also have a number of bytes.
     Flag,
     Int,
     /// Old modules leave the type out, and mean the pointee.
@@ -150,4 +151,8 @@ attributes! {
     DeadOnReturn(Flag, PARAM) = "dead_on_return" 103 since 21,
     SanitizeAllocToken(Flag, FUNCTION) = "sanitize_alloc_token" 104 since 22,
     NoCreateUndefOrPoison(Flag, FUNCTION) = "nocreateundeforpoison" 105 since 22,
+    DenormalFpEnv(Int, FUNCTION) = "denormal_fpenv" 106 since 23,
+    NoOutline(Flag, FUNCTION) = "nooutline" 107 since 23,
+    Flatten(Flag, FUNCTION) = "flatten" 108 since 23,
+    NoIpa(Flag, FUNCTION) = "noipa" 109 since 23,
 }

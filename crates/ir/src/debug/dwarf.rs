@@ -72,6 +72,8 @@ names! {
         DW_TAG_call_site_parameter = 0x49,
         DW_TAG_skeleton_unit = 0x4a,
         DW_TAG_immutable_type = 0x4b,
+        DW_TAG_auto_variable = 0x100 until 3,
+        DW_TAG_arg_variable = 0x101 until 3,
         DW_TAG_MIPS_loop = 0x4081,
         DW_TAG_format_label = 0x4101,
         DW_TAG_function_template = 0x4102,
@@ -458,7 +460,16 @@ names! {
         DW_LNAME_Ruby = 0x26 since 19,
         DW_LNAME_Move = 0x27 since 19,
         DW_LNAME_Hylo = 0x28 since 19,
+        DW_LNAME_HIP = 0x29 since 23,
         DW_LNAME_Metal = 0x2c since 20,
+    }
+}
+
+names! {
+    /// Dialects of a source language.
+    pub const LANGUAGE_DIALECTS {
+        DW_LLVM_LANG_DIALECT_simt = 0x1 since 23,
+        DW_LLVM_LANG_DIALECT_tile = 0x2 since 23,
     }
 }
 

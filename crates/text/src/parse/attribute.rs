@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use pointee_ir::attribute::{AttrListData, Captured, Captures, MemoryEffects, MemoryPlace, ModRef, Shape};
+use pointee_ir::attribute::{AttrListData, Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef, Shape};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Convention, Value, Vocabulary, convention};
 use smallvec::SmallVec;
 
@@ -101,6 +101,10 @@ impl Parser<'_, '_> {
             self.harvest.evidence.note(until(LAST_WITHOUT_MEMORY));
         }
         Ok(match kind.shape() {
+            Shape::Flag if kind == AttrKind::DeadOnReturn && self.at(Kind::Paren) => {
+                self.require_form(keyword, since(23), "a size on this attribute")?;
+                AttrValue::Int(self.parenthesized(|p| p.unsigned(u64::MAX - 1))?)
+            }
             Shape::Flag => AttrValue::None,
             Shape::Int => AttrValue::Int(self.attribute_number(kind, site)?),
             Shape::Type => match words::type_versions(kind) {
@@ -165,6 +169,7 @@ impl Parser<'_, '_> {
                 AttrKind::NoFpClass => p.float_classes(),
                 AttrKind::Memory => p.memory_effects(),
                 AttrKind::Captures => p.captures(),
+                AttrKind::DenormalFpEnv => p.denormal_env(),
                 _ => p.unsigned(u64::MAX),
             }),
         }
@@ -201,6 +206,12 @@ impl Parser<'_, '_> {
         loop {
             let token = self.token;
             effects = match self.eat_field_name() {
+                Some(name) if *name == *b"target_mem" => {
+                    self.require(token, since(23))?;
+                    has_place = true;
+                    let access = self.keyword(ACCESS)?;
+                    effects.with(MemoryPlace::Target0, access).with(MemoryPlace::Target1, access)
+                }
                 Some(name) => {
                     let place = MemoryPlace::from_keyword(&name).filter(|_| !name.is_empty());
                     let Some(place) = place else { return fail(token, "expected a part of memory, such as `argmem`") };
@@ -228,8 +239,12 @@ impl Parser<'_, '_> {
                 None => {}
             }
             let token = self.token;
-            let bits = if self.eat_word("none") { 0 } else { self.one_of(words::CAPTURED)? };
-            let (last, component) = (lists.len() - 1, Captured::from_bits_truncate(bits as u8));
+            let none = (self.word() == b"none").then(Captured::empty);
+            let Some(component) = none.or(Captured::from_keyword(self.word())) else {
+                return self.unexpected("`none`, `address`, `address_is_null`, `provenance` or `read_provenance`");
+            };
+            self.advance();
+            let last = lists.len() - 1;
             if lists[last].is_some_and(|before| before.is_empty() || component.is_empty()) {
                 return fail(token, "`none` must stand alone");
             }
@@ -239,6 +254,26 @@ impl Parser<'_, '_> {
                 return Ok(Captures { returned, other }.to_int());
             }
         }
+    }
+
+    fn denormal_env(&mut self) -> Result<u64> {
+        let states_default = self.at(Kind::Word) && self.word() != b"float";
+        let default = if states_default { self.denormals()? } else { [Denormals::Ieee; 2] };
+        let mut float = default;
+        if !states_default || self.eat(Kind::Comma) {
+            let token = self.token;
+            if self.eat_field_name().is_none_or(|name| *name != *b"float") {
+                return fail(token, "expected `float:`");
+            }
+            float = self.denormals()?;
+        }
+        Ok(DenormalEnv { default, float }.to_int())
+    }
+
+    fn denormals(&mut self) -> Result<[Denormals; 2]> {
+        const MODE: &str = "`ieee`, `preservesign`, `positivezero` or `dynamic`";
+        let results = self.keyword(MODE)?;
+        Ok([results, if self.eat(Kind::Bar) { self.keyword(MODE)? } else { results }])
     }
 
     #[inline]

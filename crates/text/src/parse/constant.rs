@@ -114,7 +114,7 @@ impl Parser<'_, '_> {
             b"none" => (ty == Type::TOKEN, 0),
             b"undef" | b"zeroinitializer" => (ty != Type::METADATA, 0),
             b"poison" => (ty != Type::METADATA, words::POISON),
-            b"c" => (matches!(module.types[ty], TypeKind::Array { element: Type::I8, .. }), 0),
+            b"c" => (words::is_string(&module.types, ty), 0),
             b"splat" => (module.types.lanes(ty).is_some(), 0),
             b"dso_local_equivalent" => (true, 12),
             b"no_cfi" => (true, 14),

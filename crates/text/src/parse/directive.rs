@@ -6,7 +6,7 @@ use pointee_ir::{Body, Const, Module, Op, Value, ValueKind};
 use super::lexer::{Kind, Token};
 use super::outline::Entity;
 use super::parser::Parser;
-use super::rules::since;
+use super::rules::{since, until};
 use super::scope::{Name, quote};
 use super::{Result, fail};
 
@@ -89,6 +89,7 @@ impl Parser<'_, '_> {
                     let least = if first.start < settled { 0 } else { count.least };
                     return p.use_order(first, value.as_global().map(|_| UseCount { least, ..count }));
                 }
+                p.permit(first, until(22), "")?;
                 let (name, function) = (p.token, p.global()?);
                 if name.start < p.scope.outline.global_names[function.index()].start {
                     return fail(name, "this directive must come after its function");

@@ -1,6 +1,6 @@
 //! Attributes and calling conventions.
 
-use pointee_ir::attribute::{Captured, Captures, MemoryEffects, MemoryPlace, ModRef};
+use pointee_ir::attribute::{Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef};
 use pointee_ir::{AttrKind, AttrSet, AttrValue, Attribute, Convention, Vocabulary, convention};
 
 use super::{MISSING, Printer};
@@ -81,6 +81,7 @@ impl Printer<'_> {
             AttrKind::NoFpClass => self.named_bits(words::FLOAT_CLASSES, number, " "),
             AttrKind::Memory => self.memory_effects(MemoryEffects(number)),
             AttrKind::Captures => self.captures(Captures::from_int(number)),
+            AttrKind::DenormalFpEnv => self.denormal_env(DenormalEnv::from_int(number)),
             _ => self.number(number),
         }
     }
@@ -106,7 +107,17 @@ impl Printer<'_> {
     }
 
     fn captured(&mut self, captured: Captured) -> &mut Self {
-        self.put_if(captured.is_empty(), "none").named_bits(words::CAPTURED, captured.bits().into(), ", ")
+        self.put_if(captured.is_empty(), "none").list(captured.keywords(), Self::put)
+    }
+
+    fn denormal_env(&mut self, DenormalEnv { default, float }: DenormalEnv) -> &mut Self {
+        self.denormals(default);
+        if float == default { self } else { self.put(", float: ").denormals(float) }
+    }
+
+    fn denormals(&mut self, [results, operands]: [Denormals; 2]) -> &mut Self {
+        self.put(results.keyword());
+        if operands == results { self } else { self.put("|").put(operands.keyword()) }
     }
 
     /// A convention other than C's, followed by a space.

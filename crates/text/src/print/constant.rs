@@ -165,7 +165,7 @@ impl Printer<'_> {
         let (Some(element), Some(count)) = (types.member(ty, 0), types.member_count(ty)) else {
             return self.put(MISSING);
         };
-        if element == Type::I8 && types.lanes(ty).is_none() {
+        if words::is_string(types, ty) {
             return self.put("c").quoted(bytes);
         }
         let size = (bytes.len() as u64).checked_div(count).unwrap_or(1).max(1) as usize;
