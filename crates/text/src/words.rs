@@ -18,6 +18,8 @@ pub const SUBPROGRAM_FLAGS: u8 = 8;
 pub const NO_DEDUPLICATE: u8 = 13;
 /// What older versions say instead.
 pub const NO_DUPLICATES: &str = "noduplicates";
+/// The first version in which module-level assembly names its target.
+pub const ASM_TARGETS: u8 = 23;
 /// The first version with `uwtable(…)`.
 pub const UNWIND_TABLE_KINDS: u8 = 15;
 

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use pointee_ir::attribute::{AttrListData, Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef, Shape};
+use pointee_ir::attribute::{
+    AttrListData, Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef, Shape,
+};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Convention, Value, Vocabulary, convention};
 use smallvec::SmallVec;
 

@@ -94,7 +94,7 @@ impl Parser<'_, '_> {
                 match self.scope.globals.get(&name) {
                     Some(global) => Ok(Callee::Global(token, global)),
                     None if name.text().starts_with(b"llvm.") => {
-                        self.require_form(token, since(19), "calls of intrinsics that are not declared")?;
+                        self.require_form(token, since(18), "calls of intrinsics that are not declared")?;
                         Ok(Callee::Undeclared(token))
                     }
                     None => self.undefined(token),

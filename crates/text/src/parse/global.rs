@@ -229,6 +229,9 @@ impl Parser<'_, '_> {
         if self.eat_word("align") {
             data.align = data.align.or(Some(self.align()?));
         }
+        if self.eat_word_since("prefalign", 23)? {
+            function.preferred_align = Some(self.parenthesized(Self::align)?);
+        }
         if self.eat_word("gc") {
             function.gc = self.string()?;
         }

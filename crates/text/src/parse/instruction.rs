@@ -1,8 +1,8 @@
 //! Instructions, and the operands that constant expressions spell alike.
 
 use pointee_ir::{
-    Access, Attachment, AttachmentKind, BinaryOp, CallId, CastOp, DebugRecord, Flags, FloatPredicate, Inst,
-    IntPredicate, Location, Md, Op, Opcode, Ordering, RmwOp, SyncScope, Type, TypeKind, Value, typing,
+    Access, BinaryOp, CallId, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Opcode, Ordering, RmwOp, Type,
+    TypeKind, Value, typing,
 };
 use smallvec::SmallVec;
 
@@ -10,9 +10,6 @@ use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::rules::{since, until};
 use super::{Result, fail};
-
-/// The first version in which `cmpxchg` and `atomicrmw` have an alignment.
-const ALIGNED_ATOMICS: u8 = 13;
 
 /// The operands so far, with the types that the text gives them.
 #[derive(Default)]
@@ -132,7 +129,7 @@ impl Parser<'_, '_> {
         Ok(ty)
     }
 
-    fn operands(&mut self, count: usize, operands: &mut Operands) -> Result<()> {
+    pub fn operands(&mut self, count: usize, operands: &mut Operands) -> Result<()> {
         for position in 0..count {
             if position > 0 {
                 self.expect(Kind::Comma)?;
@@ -144,7 +141,7 @@ impl Parser<'_, '_> {
 
     /// Passes a comma, unless the attachments come after it.
     #[inline]
-    fn eat_inner_comma(&mut self) -> bool {
+    pub fn eat_inner_comma(&mut self) -> bool {
         if !self.at(Kind::Comma) {
             return false;
         }
@@ -196,7 +193,7 @@ impl Parser<'_, '_> {
 
     /// `T, ptr %address`, of which LLVM 3 may leave out the first part. Returns `T`.
     #[inline]
-    fn pointee_and_address(&mut self, operands: &mut Operands) -> Result<Type> {
+    pub fn pointee_and_address(&mut self, operands: &mut Operands) -> Result<Type> {
         let ty = self.ty()?;
         if !self.at(Kind::Comma)
             && let Some(pointee) = self.module.types.pointee(ty)
@@ -207,68 +204,6 @@ impl Parser<'_, '_> {
         }
         self.expect(Kind::Comma)?;
         self.operand(operands).map(|_| ty)
-    }
-
-    fn memory_access(&mut self, op: &mut Op, operands: &mut Operands) -> Result<Option<Type>> {
-        const ORDERING: &str = "an ordering, such as `seq_cst`";
-        let (mut loaded, is_plain) = (None, matches!(op, Op::Load(_) | Op::Store(_)));
-        match op {
-            Op::Load(_) => loaded = Some(self.pointee_and_address(operands)?),
-            Op::Fence(_) => {}
-            Op::CmpXchg { .. } => self.operands(3, operands)?,
-            _ => self.operands(2, operands)?,
-        }
-        let mut access = Access::default();
-        if !is_plain || op.access().is_some_and(|access| access.ordering.is_some()) {
-            access.scope = self.sync_scope()?;
-            access.ordering = Some(self.keyword(ORDERING)?);
-        }
-        if let Op::CmpXchg { failure, .. } = op {
-            *failure = self.keyword(ORDERING)?;
-        }
-        while !matches!(op, Op::Fence(_)) && self.eat_inner_comma() {
-            if !is_plain {
-                self.require_form(self.token, since(ALIGNED_ATOMICS), "an alignment on this instruction")?;
-            }
-            if !self.eat_word("align") {
-                return self.unexpected("`align` or an attachment");
-            }
-            access.align = Some(self.align()?);
-        }
-        op.access_mut().into_iter().for_each(|slot| *slot = access);
-        Ok(loaded)
-    }
-
-    fn sync_scope(&mut self) -> Result<SyncScope> {
-        let token = self.token;
-        if self.eat_word("singlethread") {
-            return self.require(token, until(4)).map(|()| SyncScope::SINGLE_THREAD);
-        }
-        if !self.eat_word("syncscope") {
-            return Ok(SyncScope::SYSTEM);
-        }
-        let scope = self.module.sync_scope(&self.parenthesized(Self::string)?);
-        scope.map_or_else(|| fail(token, "the module has too many synchronisation scopes"), Ok)
-    }
-
-    fn alloca(&mut self, op: &mut Op, operands: &mut Operands) -> Result<Type> {
-        let (allocated, mut align, mut space) = (self.ty()?, None, None);
-        while space.is_none() && self.eat_inner_comma() {
-            if align.is_none() && self.eat_word("align") {
-                align = Some(self.align()?);
-            } else if self.word() == b"addrspace" {
-                space = self.address_space()?;
-            } else if align.is_none() && operands.values.is_empty() {
-                self.operand(operands)?;
-            } else {
-                return self.unexpected("`addrspace` or an attachment");
-            }
-        }
-        if operands.values.is_empty() {
-            operands.push(self.module.int(Type::I32, 1), Type::I32);
-        }
-        *op = Op::Alloca { allocated, align };
-        Ok(self.module.pointer_to(allocated, space.unwrap_or(0)))
     }
 
     fn phi(&mut self, operands: &mut Operands) -> Result<Type> {
@@ -300,63 +235,6 @@ impl Parser<'_, '_> {
             operands.push(clause, clause_type);
         }
         Ok(ty)
-    }
-
-    fn instruction_attachments(&mut self, inst: Inst) -> Result<()> {
-        let mut attachments = SmallVec::<[Attachment; 4]>::new();
-        while self.eat(Kind::Comma) {
-            if !self.at(Kind::MdName) {
-                return self.unexpected("an attachment, such as `!dbg !0`");
-            }
-            let attachment = self.attachment()?;
-            if attachment.kind != AttachmentKind::DBG || !self.locate(inst, attachment.node) {
-                attachments.retain(|earlier| earlier.kind != attachment.kind);
-                attachments.push(attachment);
-            }
-        }
-        if !attachments.is_empty() {
-            self.locals.body.set_attachments(inst, &attachments);
-        }
-        Ok(())
-    }
-
-    /// Gives an instruction the location in a node. Returns whether that was one.
-    fn locate(&mut self, inst: Inst, md: Md) -> bool {
-        let locals = &mut self.locals;
-        let id = match locals.last_location {
-            Some((last, id)) if last == md => id,
-            _ => {
-                let node = self.module.metadata.node(md).or_else(|| self.harvest.metadata.node(md));
-                let Some(location) = node.and_then(Location::from_node) else { return false };
-                locals.body.locations.push(location)
-            }
-        };
-        locals.last_location = Some((md, id));
-        locals.body.location_ids[inst] = Some(id);
-        true
-    }
-
-    /// `#dbg_value(…)` and its kin.
-    pub fn debug_record(&mut self) -> Result<()> {
-        self.advance();
-        self.harvest.evidence.debug_record.get_or_insert(self.token);
-        let record = self.keyword("a debug record, such as `dbg_value`")?;
-        // Which operands may be values rather than nodes.
-        let takes_value: &[bool] = match record {
-            DebugRecord::Label => &[false],
-            DebugRecord::Assign => &[true, false, false, false, true, false],
-            _ => &[true, false, false],
-        };
-        let mut operands = SmallVec::<[Value; 6]>::new();
-        self.expect(Kind::Paren)?;
-        for &takes_value in takes_value {
-            operands.push(if takes_value { self.metadata_operand()? } else { self.node()?.into() });
-            self.expect(Kind::Comma)?;
-        }
-        let location = self.node()?;
-        let inst = self.locals.body.create(Op::Debug(record), Type::VOID, Flags::empty(), &operands);
-        self.locate(inst, location);
-        self.expect(Kind::CloseParen)
     }
 }
 

@@ -5,9 +5,7 @@ use std::sync::OnceLock;
 
 use bstr::{BString, ByteVec};
 use foldhash::HashMap;
-use pointee_ir::{
-    Body, DataLayout, Dialect, Global, GlobalData, Intrinsic, Md, Module, Pointers, Relocation, Type, Version,
-};
+use pointee_ir::{Body, Dialect, Global, GlobalData, Intrinsic, Md, Module, Pointers, Relocation, Type, Version};
 use rayon::prelude::*;
 
 use super::call::Undeclared;
@@ -15,7 +13,8 @@ use super::global::Definition;
 use super::lexer::{Kind, Lexer};
 use super::outline::{Entity, Outline, Sort};
 use super::parser::{Harvest, Parser};
-use super::rules::{Evidence, until};
+use super::properties::Properties;
+use super::rules::Evidence;
 use super::scope::{Name, Scope, checked_name, quote};
 use super::{Result, fail};
 
@@ -111,36 +110,9 @@ impl<'a> Reader<'a> {
     }
 
     fn properties(&mut self) -> Result<()> {
-        let (mut name, mut triple, mut asm, mut layout) = Default::default();
-        self.each(Sort::Property, |p| {
-            let first = p.token;
-            let assigned = |p: &mut Parser<'_, '_>| p.expect(Kind::Equals).and_then(|()| p.string());
-            if p.eat_word("source_filename") {
-                name = assigned(p)?;
-            } else if p.eat_word("module") {
-                p.expect_word("asm")?;
-                let asm: &mut BString = &mut asm;
-                asm.push_str(p.string()?);
-                if asm.last().is_some_and(|&last| last != b'\n') {
-                    asm.push(b'\n');
-                }
-            } else if p.eat_word("deplibs") {
-                p.permit(first, until(11), "")?;
-                [Kind::Equals, Kind::Bracket].into_iter().try_for_each(|kind| p.expect(kind))?;
-                p.list(Kind::CloseBracket, |p| p.string().map(drop))?;
-            } else if !p.eat_word("target") {
-                return p.unexpected("a top-level entity, such as `define` or `@name =`");
-            } else if p.eat_word("triple") {
-                triple = assigned(p)?;
-            } else if p.eat_word("datalayout") {
-                layout = DataLayout::parse(&assigned(p)?).or_else(|error| fail(p.since(first), error.to_string()))?;
-            } else {
-                return p.unexpected("`triple` or `datalayout`");
-            }
-            Ok(())
-        })?;
-        (self.module.source_filename, self.module.triple, self.module.asm) = (name, triple, asm);
-        self.module.set_data_layout(layout);
+        let mut properties = Properties::default();
+        self.each(Sort::Property, |parser| parser.property(&mut properties))?;
+        properties.apply(&mut self.module);
         Ok(())
     }
 

@@ -123,7 +123,9 @@ impl Printer<'_> {
         }
         self.group_reference(attrs.function);
         self.quoted_option(" section ", &data.section).quoted_option(" partition ", &data.partition);
-        self.comdat(" comdat", data).align(" align ", data.align).quoted_option(" gc ", &function.gc);
+        self.comdat(" comdat", data).align(" align ", data.align);
+        self.align(" prefalign(", function.preferred_align).put_if(function.preferred_align.is_some(), ")");
+        self.quoted_option(" gc ", &function.gc);
         for (keyword, value) in
             [(" prefix ", function.prefix), (" prologue ", function.prologue), (" personality ", function.personality)]
         {

@@ -109,10 +109,7 @@ impl Printer<'_> {
             self.quoted_option(prefix, text).put_if(!text.is_empty(), "\n");
         }
 
-        self.put_if(!module.asm.is_empty(), "\n");
-        for line in module.asm.lines_with_terminator() {
-            self.put("module asm ").quoted(line.strip_suffix(b"\n").unwrap_or(line)).put("\n");
-        }
+        self.put_if(!module.asm.is_empty(), "\n").module_asm();
 
         let is_numbered = |&&ty: &&Type| module.types.named(ty).is_some_and(|named| named.name.is_empty());
         let (numbered, named): (Vec<Type>, Vec<Type>) = module.structs.iter().partition(is_numbered);
@@ -137,6 +134,23 @@ impl Printer<'_> {
             }
         }
         self.put_if(module.globals().any(|(_, data)| data.function().is_none()), "\n");
+    }
+
+    fn module_asm(&mut self) {
+        let (module, mut start) = (self.module, 0);
+        let targets = if self.version >= words::ASM_TARGETS { &module.asm_targets[..] } else { &[] };
+        for line in module.asm.lines_with_terminator() {
+            let target = targets[..targets.partition_point(|target| target.start <= start)].last();
+            let stated =
+                target.into_iter().flat_map(|it| [("target_features: ", &it.features), ("target_cpu: ", &it.cpu)]);
+            let mut stated = stated.filter(|(_, text)| !text.is_empty()).peekable();
+            self.put("module asm");
+            if stated.peek().is_some() {
+                self.put("(").list(stated, |p, (label, text)| p.put(label).quoted(text)).put(")");
+            }
+            self.put(" ").quoted(line.strip_suffix(b"\n").unwrap_or(line)).put("\n");
+            start += line.len();
+        }
     }
 
     fn tables(&mut self) {

@@ -136,6 +136,8 @@ impl Emitter<'_, '_> {
             RmwOp::FMin => apply(Intrinsic::Minnum),
             RmwOp::FMaximum => apply(Intrinsic::Maximum),
             RmwOp::FMinimum => apply(Intrinsic::Minimum),
+            RmwOp::FMaximumNum => apply(Intrinsic::Maximumnum),
+            RmwOp::FMinimumNum => apply(Intrinsic::Minimumnum),
             RmwOp::UIncWrap => self.select(self.icmp(Uge, old, value), 0, self.add(old, 1)),
             RmwOp::UDecWrap => self.pick(Ult, self.sub(old, 1), value),
             RmwOp::USubCond => self.select(self.icmp(Uge, old, value), self.sub(old, value), old),
