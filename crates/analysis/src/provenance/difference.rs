@@ -42,8 +42,8 @@ impl Program<'_> {
         let ((left, left_bits), (right, right_bits)) =
             (self.address_in(function, left)?, self.address_in(function, right)?);
         let [ours, theirs] = [left, right].map(|side| self.module.types.address_space(self.type_of(function, side)));
-        let space = ours.filter(|_| ours == theirs)?;
-        let bits = self.module.data_layout().pointer(space).index_bits.min(left_bits).min(right_bits);
+        let space = ours.filter(|_| ours == theirs && left_bits == right_bits)?;
+        let bits = self.module.data_layout().pointer(space).index_bits.min(left_bits);
         Some(Difference { left, right, bits, bases: self.bases(function, left, right) })
     }
 

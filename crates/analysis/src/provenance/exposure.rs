@@ -111,7 +111,14 @@ fn spread(
     let (op, result) = (body[site.inst].op, solver.bits[program.inst_node(site)]);
     match op {
         _ if result == 0 => {}
-        Op::Load(_) => program.cell(site).into_iter().for_each(|cell| solver.raise_cell(cell, result)),
+        Op::Load(_) => {
+            program.cell(site).into_iter().for_each(|cell| solver.raise_cell(cell, result));
+            // Looking an integer up in a table is a test of it.
+            if let Some((Op::Gep { .. }, [_, indices @ ..])) = program.operation(site.function, body.operands(site.inst)[0]) {
+                let tested = Fate::from_bits_retain(result).of_test();
+                indices.iter().for_each(|&index| solver.raise(site.function, index, tested.bits()));
+            }
+        }
         // An offset within one object says nothing of where the object is, but the indices that made it flow on.
         Op::Binary(_) => {
             if let Some(offset) = program.difference(site).filter(|difference| difference.bases == Bases::Shared) {
@@ -130,7 +137,11 @@ fn spread(
     let mut steers = op == Op::Cast(CastOp::IntToPtr);
     for (position, &operand) in body.operands(site.inst).iter().enumerate() {
         if operand.as_block().is_none() && (depends_on_path || !operand.is_constant()) {
-            let fate = fate_of_use(program, &solver.bits, body, site, position);
+            let mut fate = fate_of_use(program, &solver.bits, body, site, position);
+            // A pointer that is only tested is no integer on its way back to being one.
+            if fate.contains(Fate::STEERS) && program.module.types.is_pointer(program.module.type_of(body, operand)) {
+                fate -= Fate::STEERS;
+            }
             solver.raise(site.function, operand, fate.bits());
             steers |= depends_on_path && !fate.of_test().is_empty();
         }
@@ -165,9 +176,9 @@ fn fate_of_use(program: &Program<'_>, bits: &[u8], body: &Body, site: Site, posi
     let result = Fate::at(bits, program.inst_node(site));
     let when = |condition: bool, fate: Fate| if condition { fate } else { Fate::empty() };
     match program.role_in(body, site, position) {
-        Role::Inert => Fate::empty(),
+        Role::Inert | Role::Access { volatile: false } => Fate::empty(),
         Role::Access { volatile: true } => Fate::PASSED,
-        Role::Access { volatile: false } | Role::Tested => result.of_test(),
+        Role::Tested => result.of_test(),
         Role::Copied | Role::Derived | Role::ToInteger(_) => result,
         Role::ToPointer => Fate::POINTER,
         Role::Stored(cell) => {

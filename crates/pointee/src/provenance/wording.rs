@@ -7,10 +7,10 @@ use super::Kind;
 
 const FATES: [(Fate, &str); 7] = [
     (Fate::POINTER, "becomes a pointer again"),
-    (Fate::STEERS, "decides which pointer is made from an integer"),
     (Fate::STORED, "is stored in memory out of sight"),
     (Fate::PASSED, "is passed to code out of sight"),
     (Fate::RETURNED, "is returned to callers out of sight"),
+    (Fate::STEERS, "decides which pointer is made from an integer"),
     (Fate::EMBEDDED, "is part of a constant"),
     (Fate::RELIED_ON, "may be what lets the result of a ptrtoaddr become a pointer"),
 ];
