@@ -202,9 +202,11 @@ define void @fat(ptr addrspace(7) %p, ptr addrspace(1) %moving) {
   %address.shifted = ptrtoint ptr addrspace(7) %p to i64
   %page = lshr i64 %address.shifted, 16
   %b = trunc i64 %page to i16
+  %b_zero = icmp eq i16 %b, 0
   %whole.shifted = ptrtoint ptr addrspace(7) %p to i64
   %above = lshr i64 %whole.shifted, 17
   %c = trunc i64 %above to i16
+  %c_zero = icmp eq i16 %c, 0
   %whole.masked = ptrtoint ptr addrspace(7) %p to i160
   %more = and i160 %whole.masked, 8589934591
   %d = icmp eq i160 %more, 0
