@@ -1,7 +1,7 @@
 //! What an instruction does with each of its operands: the one definition of how values flow.
 
 use pointee_ir::attribute::{Captured, Captures};
-use pointee_ir::{AttachmentKind, Body, Call, CastOp, Flags, Global, IntPredicate, Op, Param, Type, Value};
+use pointee_ir::{AttachmentKind, Body, Call, CastOp, Flags, Global, IntPredicate, Op, Param, Type, Value, Word};
 
 use super::callee::{Licence, Target, Traits, direct_callee};
 use super::cells::Cell;
@@ -104,11 +104,9 @@ impl Program<'_> {
     /// A store to memory that is not private gives away all of a value, unless `!captures` says less.
     fn stored_out_of_sight(&self, body: &Body, store: Site) -> Role {
         let metadata = &self.module.metadata;
-        let component = |word: &pointee_ir::Word| match word.reference().and_then(|md| metadata.string(md)) {
-            Some(name) if name == "address_is_null" => Captured::ADDRESS_IS_NULL,
-            Some(name) if name == "address" => Captured::ADDRESS,
-            Some(name) if name == "read_provenance" => Captured::READ_PROVENANCE,
-            _ => Captured::all(),
+        let component = |word: &Word| {
+            let name = word.reference().and_then(|md| metadata.string(md));
+            name.and_then(|name| Captured::from_keyword(name)).unwrap_or(Captured::all())
         };
         let stated = body.attachment(store.inst, AttachmentKind::CAPTURES).and_then(|node| metadata.node(node));
         let other = stated.map_or(Captured::all(), |node| node.words().iter().map(component).collect());

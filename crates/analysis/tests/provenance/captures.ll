@@ -105,3 +105,21 @@ define void @unsure_calls(ptr %all.weak, ptr %all.extra, ptr %all.indirect, ptr 
   call void @ping(ptr %all.mismatched)
   ret void
 }
+
+; LLVM 22 infers `captures(none)` for the first two, since the third is in their cycle.
+define void @first(ptr %all) {
+  call void @second(ptr %all)
+  call void @third(ptr %all)
+  ret void
+}
+
+define void @second(ptr %all) {
+  call void @first(ptr %all)
+  ret void
+}
+
+define void @third(ptr %all) {
+  store ptr %all, ptr @global
+  call void @first(ptr null)
+  ret void
+}

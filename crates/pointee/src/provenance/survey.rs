@@ -1,7 +1,6 @@
 //! From the analyses' ids to a report of plain data.
 
 use pointee_analysis::provenance::{self as analysis, Addresses, Bases, CaptureMap, Problem, Program, Site};
-use pointee_ir::attribute::Captured;
 use pointee_ir::{self as ir, Body, Global, Inst, Value};
 use pointee_text::Speller;
 use rayon::prelude::*;
@@ -66,7 +65,7 @@ impl Survey<'_> {
         let capture = |(param, _): (ir::Param, _)| {
             let captures = map.of(function, param);
             let place = self.place(function, None, param.into());
-            Capture { place, captured: components(captures.other), returned: components(captures.returned) }
+            Capture { place, captured: captures.other.keywords().collect(), returned: captures.returned.keywords().collect() }
         };
         pointers.map(capture).collect()
     }
@@ -98,11 +97,4 @@ impl Survey<'_> {
         };
         (casts.filter_map(address).collect(), body.insts().filter_map(difference).collect())
     }
-}
-
-fn components(captured: Captured) -> Vec<&'static str> {
-    let address = [(Captured::ADDRESS, "address"), (Captured::ADDRESS_IS_NULL, "address_is_null")];
-    let provenance = [(Captured::PROVENANCE, "provenance"), (Captured::READ_PROVENANCE, "read_provenance")];
-    let widest = |words: [(Captured, &'static str); 2]| words.into_iter().find(|&(part, _)| captured.contains(part));
-    [address, provenance].into_iter().filter_map(widest).map(|(_, word)| word).collect()
 }
