@@ -278,7 +278,7 @@ impl<'p> Addresses<'p> {
                 let node = body.attachment(inst, AttachmentKind::ALIGN).and_then(|node| module.metadata.node(node));
                 node.and_then(|node| Align::from_bytes(module.metadata_int(node.element(0)?)?))
             }
-            (_, Some(Intrinsic::Ptrmask), &[_, pointer, mask]) => {
+            (_, Some(Intrinsic::Ptrmask), &[_, pointer, mask]) if self.fact(pointer).relative.is_some() => {
                 let (pointer, mask) = (self.fact(pointer), self.known(mask));
                 // Before LLVM 18 a mask could have any width, and was extended with zeros.
                 let mask = mask.zero_resize(pointer.bits.width);

@@ -13,7 +13,7 @@ pub(super) enum Routine {
     Copy,
     /// `llvm.memset` and its kin, which also store their second argument.
     Fill,
-    /// It accesses memory through its fixed pointer arguments and keeps none, but may return the first.
+    /// It accesses memory through its pointer arguments and keeps none, but may return the first.
     Borrows {
         returns_first: bool,
     },

@@ -1,12 +1,13 @@
 //! What an instruction does with each of its operands: the one definition of how values flow.
 
 use pointee_ir::attribute::{Captured, Captures};
-use pointee_ir::{AttachmentKind, Body, Call, CastOp, Flags, Global, IntPredicate, Op, Param, Type, Value, Word};
+use pointee_ir::{AttachmentKind, Body, Call, CastOp, ConstKind, Flags, Global, IntPredicate, Op, Param, Type, Value, Word};
 
 use super::callee::{Licence, Target, Traits, direct_callee};
 use super::cells::Cell;
 use super::library::Routine;
 use super::program::{Program, Site};
+use super::scan::Place;
 
 /// The use of one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +92,7 @@ impl Program<'_> {
                 Role::Access { volatile: call.arguments.last().is_some_and(|&flag| !module.is_zero(flag)) }
             }
             Target::Library(Routine::Borrows { returns_first })
-                if is_fixed() && module.types.is_pointer(self.type_of(caller, value)) =>
+                if (is_fixed() || self.prints_no_address(call)) && module.types.is_pointer(self.type_of(caller, value)) =>
             {
                 let returned = if returns_first && argument == 0 { Captured::all() } else { Captured::empty() };
                 let captures = Captures { returned, ..Captures::default() };
@@ -99,6 +100,22 @@ impl Program<'_> {
             }
             _ => Role::Released(promises.licence(argument)),
         }
+    }
+
+    /// Whether a call of `printf` or its kin has a constant format without `%p`.
+    fn prints_no_address(&self, call: Call<'_>) -> bool {
+        let module = self.module;
+        let format = || {
+            let position = module.types.signature(call.site.signature)?.params.len().checked_sub(1)?;
+            let place = Place::of_constant(module, call.arguments[position]).filter(|place| place.offset == Some(0))?;
+            let global = Some(&module[place.object.as_global()?]).filter(|global| global.linkage.is_local())?;
+            match &module.constants.get(global.variable().filter(|variable| variable.constant)?.initializer?)?.kind {
+                ConstKind::Data(text) => Some(text),
+                _ => None,
+            }
+        };
+        let is_address = |after: &[u8]| after.iter().find(|byte| b"diouxXeEfFgGaAcspn".contains(byte)) == Some(&b'p');
+        format().is_some_and(|text| !text.split(|&byte| byte == b'%').skip(1).any(is_address))
     }
 
     /// A store to memory that is not private gives away all of a value, unless `!captures` says less.

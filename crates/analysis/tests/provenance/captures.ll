@@ -1,5 +1,7 @@
 @global = global ptr null
 @hidden = internal global ptr null
+@as_text = private constant [8 x i8] c"up %-9s\00"
+@as_address = private constant [5 x i8] c"%-9p\00"
 declare void @unknown(ptr)
 declare void @borrows(ptr captures(none))
 declare void @reads_later(ptr captures(address, read_provenance))
@@ -7,6 +9,7 @@ declare void @looks(ptr) memory(read)
 declare ptr @gives_back(ptr captures(ret: address, provenance))
 declare void @copies(ptr byval(i64))
 declare i64 @strlen(ptr)
+declare i32 @printf(ptr, ...)
 declare ptr @llvm.ptrmask.p0.i64(ptr, i64)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
@@ -61,6 +64,12 @@ define void @intrinsics(ptr %none.to, ptr %none.from, ptr %all.volatile, ptr %no
   call void @llvm.memcpy.p0.p0.i64(ptr %all.volatile, ptr %all.volatile, i64 8, i1 true)
   %aligned = call ptr @llvm.ptrmask.p0.i64(ptr %none.masked, i64 -8)
   store i8 0, ptr %aligned
+  ret void
+}
+
+define void @prints(ptr %none, ptr %all) {
+  call i32 (ptr, ...) @printf(ptr @as_text, ptr %none)
+  call i32 (ptr, ...) @printf(ptr @as_address, ptr %all)
   ret void
 }
 

@@ -55,8 +55,7 @@ fn plan(module: &Module, options: &Options, outcome: &mut Outcome) -> Vec<Promot
     let (speller, pointees) = (Speller::new(module), LazyCell::new(|| recover(module)));
     let mut promotions = Vec::new();
     for HomedAllocation { site, home, verdict } in homed_allocations(&Program::new(module)) {
-        let subject =
-            format!("the block of {} from {}", speller.value(None, home.into()), place(module, &speller, site));
+        let subject = format!("{} for {}", place(module, &speller, site), speller.value(None, home.into()));
         let report = match verdict {
             Ok(block) if block.size > options.max_static_bytes => {
                 format!("left {subject}: its {} bytes are over the limit of {}", block.size, options.max_static_bytes)
@@ -81,12 +80,13 @@ fn plan(module: &Module, options: &Options, outcome: &mut Outcome) -> Vec<Promot
     promotions
 }
 
-/// An instruction for a message: "`call` in @f (a.c:3:9)".
+/// An instruction for a message: "the store in @f", or "the call of @g in @f (a.c:3:9)".
 fn place(module: &Module, speller: &Speller<'_>, Site { function, inst }: Site) -> String {
-    let body = module.body(function);
-    let keyword = body.map_or("", |body| body[inst].op.keyword());
-    let line = body.and_then(|body| module.source_line(body, inst)).map_or(String::new(), |line| format!(" ({line})"));
-    format!("the `{keyword}` in {}{line}", speller.value(None, function.into()))
+    let Some(body) = module.body(function) else { return String::new() };
+    let callee = body.call(inst).map(|call| format!(" of {}", speller.value(Some(function), call.callee)));
+    let line = module.source_line(body, inst).map(|line| format!(" ({line})"));
+    let [callee, line] = [callee, line].map(Option::unwrap_or_default);
+    format!("the {}{callee} in {}{line}", body[inst].op.keyword(), speller.value(None, function.into()))
 }
 
 /// The element or an array of it if that fills the block, else bytes. An empty block still needs its own address.

@@ -1,0 +1,1 @@
+; pointee opt --pass ptrtoaddr,inline
