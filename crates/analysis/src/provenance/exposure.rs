@@ -70,17 +70,10 @@ impl<'p> Exposure<'p> {
     pub fn fate(&self, cast: &Cast) -> Fate {
         let program = self.program;
         let Some(site) = cast.site() else { return Fate::EMBEDDED };
-        let body = program.body(site.function);
-        let own = match program.node(site.function, cast.result) {
-            Some(node) => Fate::at(&self.bits, node),
-            None => {
-                let (mut fate, mut is_operand) = (Fate::empty(), false);
-                for (position, _) in body.operands(site.inst).iter().enumerate().filter(|(_, v)| **v == cast.result) {
-                    fate |= fate_of_use(program, &self.bits, body, site, position);
-                    is_operand = true;
-                }
-                if is_operand { fate } else { Fate::EMBEDDED }
-            }
+        let own = match cast.position {
+            Some(position) => fate_of_use(program, &self.bits, program.body(site.function), site, position as usize),
+            None if cast.result.is_constant() => Fate::EMBEDDED,
+            None => self.fate_of_result(site),
         };
         if own.is_empty() && self.borrows_exposure { Fate::RELIED_ON } else { own }
     }

@@ -26,6 +26,8 @@ pub struct Cast {
     pub global: Global,
     /// The instruction that is the cast or has it in an operand. One in an initializer has none.
     pub inst: Option<Inst>,
+    /// For a constant that is a whole operand of that instruction, which one.
+    pub position: Option<u32>,
     pub result: Value,
     pub operand: Value,
     /// The address space of its pointer.

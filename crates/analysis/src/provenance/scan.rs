@@ -101,8 +101,9 @@ impl Scan {
                 Op::Debug(_) => continue,
                 Op::Ret if !operands.is_empty() => scan.returns.push(inst),
                 Op::Cast(op) => {
-                    let from = module.type_of(body, operands[0]);
-                    scan.cast(module, op, (function, Some(inst)), (operands[0], from), (inst.into(), data.ty));
+                    let from = (operands[0], module.type_of(body, operands[0]));
+                    let found = cast(module, op, function, from, (inst.into(), data.ty));
+                    scan.casts.extend(found.map(|cast| Cast { inst: Some(inst), ..cast }));
                 }
                 Op::Load(_) if !data.flags.contains(Flags::VOLATILE) => accessed = Some((0, data.ty)),
                 Op::Store(_) if !data.flags.contains(Flags::VOLATILE) => {
@@ -135,7 +136,7 @@ impl Scan {
                         _ => {}
                     },
                     (None, ValueKind::Global(_) | ValueKind::Const(_)) => {
-                        scan.constant(module, function, Some(inst), operand);
+                        scan.constant(module, function, Some((inst, position)), operand);
                     }
                     _ => {}
                 }
@@ -145,34 +146,30 @@ impl Scan {
         Self { cells: Cells::new(module, touches), ..scan }
     }
 
-    fn constant(&mut self, module: &Module, global: Global, inst: Option<Inst>, constant: Value) {
+    /// Looks through a constant in a global: in its initializer, or in an instruction's operand at some position.
+    fn constant(&mut self, module: &Module, global: Global, user: Option<(Inst, usize)>, constant: Value) {
         each_part(module, constant, &mut |part| {
             self.mentioned.extend(part.as_global());
             if let Some((Op::Cast(op), &[operand])) = expression(module, part) {
                 let typed = |value| (value, module.constant_type(value));
-                self.cast(module, op, (global, inst), typed(operand), typed(part));
+                let position = user.filter(|_| part == constant).map(|(_, position)| position as u32);
+                let found = cast(module, op, global, typed(operand), typed(part));
+                self.casts.extend(found.map(|cast| Cast { inst: user.map(|(inst, _)| inst), position, ..cast }));
             }
         });
     }
+}
 
-    fn cast(
-        &mut self,
-        module: &Module,
-        op: CastOp,
-        (global, inst): (Global, Option<Inst>),
-        (operand, from): (Value, Type),
-        (result, to): (Value, Type),
-    ) {
-        let (pointer, integer) = match op {
-            CastOp::PtrToInt | CastOp::PtrToAddr => (from, to),
-            CastOp::IntToPtr => (to, from),
-            _ => return,
-        };
-        let types = &module.types;
-        if let (Some(space), Some(bits)) = (types.address_space(pointer), types.int_bits(types.scalar(integer))) {
-            self.casts.push(Cast { op, global, inst, result, operand, space, bits });
-        }
-    }
+/// A conversion between two typed values, if it is between a pointer and an integer.
+fn cast(module: &Module, op: CastOp, global: Global, from: (Value, Type), to: (Value, Type)) -> Option<Cast> {
+    let ((operand, from), (result, to)) = (from, to);
+    let (pointer, integer) = match op {
+        CastOp::PtrToInt | CastOp::PtrToAddr => (from, to),
+        CastOp::IntToPtr => (to, from),
+        _ => return None,
+    };
+    let (space, bits) = (module.types.address_space(pointer)?, module.types.int_bits(module.types.scalar(integer))?);
+    Some(Cast { op, global, inst: None, position: None, result, operand, space, bits })
 }
 
 /// The place that each instruction names. One that is written before its base names none, and so leaks the base.

@@ -44,14 +44,10 @@ fn rewrite(module: &Module, body: &mut Body, casts: &[Cast]) {
         let Some(inst) = cast.inst else { continue };
         let ty = module.type_of(body, cast.result);
         let index = module.index_type(module.type_of(body, cast.operand));
-        if cast.result.is_constant() {
+        if let Some(position) = cast.position {
             let address = module.expr(Op::Cast(CastOp::PtrToAddr), index, Flags::empty(), &[cast.operand]);
-            let new = if ty == index {
-                address
-            } else {
-                module.expr(Op::Cast(CastOp::Trunc), ty, Flags::empty(), &[address])
-            };
-            body.operands_mut(inst).iter_mut().filter(|operand| **operand == cast.result).for_each(|old| *old = new);
+            let narrowed = || module.expr(Op::Cast(CastOp::Trunc), ty, Flags::empty(), &[address]);
+            body.operands_mut(inst)[position as usize] = if ty == index { address } else { narrowed() };
         } else if ty == index {
             body[inst].op = Op::Cast(CastOp::PtrToAddr);
         } else {

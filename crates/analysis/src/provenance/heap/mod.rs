@@ -20,6 +20,8 @@ use super::scan::{Place, is_private};
 
 /// What allocators give at least on the common targets, so a program may rely on it without saying so.
 const MALLOC_ALIGN_BYTES: u64 = 16;
+/// Each allocation follows every load of its home, so a bound on those that share one keeps the work linear.
+const MAX_HOME_STORES: usize = 64;
 
 /// A call of `malloc`, `calloc`, `aligned_alloc` or `operator new` whose function stores the block in a global.
 #[derive(Clone, Debug)]
@@ -55,6 +57,8 @@ pub enum Hindrance {
     ThreadLocalHome,
     #[error("the global is used other than by plain loads and stores of a pointer")]
     UnrulyHome,
+    #[error("the global is assigned in more than {MAX_HOME_STORES} places")]
+    BusyHome,
     #[error("the block is also stored elsewhere")]
     SecondHome,
     #[error("the block may be freed")]
@@ -166,6 +170,7 @@ impl<'p> Judge<'p> {
         match program.cell(candidate.store) {
             _ if !is_private(home) => Err(Hindrance::VisibleHome),
             _ if home.thread_local.is_some() => Err(Hindrance::ThreadLocalHome),
+            Some(cell) if program.cells.stores(cell).len() > MAX_HOME_STORES => Err(Hindrance::BusyHome),
             Some(cell) if program.cells[cell].exact => Ok(cell),
             _ => Err(Hindrance::UnrulyHome),
         }
