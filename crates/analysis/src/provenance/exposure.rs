@@ -107,7 +107,9 @@ fn spread(
         Op::Load(_) => {
             program.cell(site).into_iter().for_each(|cell| solver.raise_cell(cell, result));
             // Looking an integer up in a table is a test of it.
-            if let Some((Op::Gep { .. }, [_, indices @ ..])) = program.operation(site.function, body.operands(site.inst)[0]) {
+            if let Some((Op::Gep { .. }, [_, indices @ ..])) =
+                program.operation(site.function, body.operands(site.inst)[0])
+            {
                 let tested = Fate::from_bits_retain(result).of_test();
                 indices.iter().for_each(|&index| solver.raise(site.function, index, tested.bits()));
             }

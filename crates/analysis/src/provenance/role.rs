@@ -1,7 +1,9 @@
 //! What an instruction does with each of its operands: the one definition of how values flow.
 
 use pointee_ir::attribute::{Captured, Captures};
-use pointee_ir::{AttachmentKind, Body, Call, CastOp, ConstKind, Flags, Global, IntPredicate, Op, Param, Type, Value, Word};
+use pointee_ir::{
+    AttachmentKind, Body, Call, CastOp, ConstKind, Flags, Global, IntPredicate, Op, Param, Type, Value, Word,
+};
 
 use super::callee::{Licence, Target, Traits, direct_callee};
 use super::cells::Cell;
@@ -92,7 +94,8 @@ impl Program<'_> {
                 Role::Access { volatile: call.arguments.last().is_some_and(|&flag| !module.is_zero(flag)) }
             }
             Target::Library(Routine::Borrows { returns_first })
-                if (is_fixed() || self.prints_no_address(call)) && module.types.is_pointer(self.type_of(caller, value)) =>
+                if (is_fixed() || self.prints_no_address(call))
+                    && module.types.is_pointer(self.type_of(caller, value)) =>
             {
                 let returned = if returns_first && argument == 0 { Captured::all() } else { Captured::empty() };
                 let captures = Captures { returned, ..Captures::default() };

@@ -79,23 +79,31 @@ impl Run {
             let ((element, stride), index_width) = (self.pick(&STRIDES), self.pick(&WIDTHS));
             let (index, steps) = self.operand(index_width);
             let address = base.value.wrapping_add((signed(steps, index_width) as u128).wrapping_mul(stride));
-            self.define(width, address, format!("getelementptr {element}, ptr %v{}, i{index_width} {index}", base.number))
+            self.define(
+                width,
+                address,
+                format!("getelementptr {element}, ptr %v{}, i{index_width} {index}", base.number),
+            )
         };
         self.pointers.push(pointer);
     }
 
     fn add_integer(&mut self) {
-        let (pointer, old, to) = (self.pick(&self.pointers.clone()), self.pick(&self.integers.clone()), self.pick(&WIDTHS));
+        let (pointer, old, to) =
+            (self.pick(&self.pointers.clone()), self.pick(&self.integers.clone()), self.pick(&WIDTHS));
         let Computed { number, width, value } = old;
         let (other, right) = self.operand(width);
         let shift = self.random() as u32 % width.min(128);
         let binary = |op, result| (width, result, format!("{op} i{width} %v{number}, {other}"));
         let by = |op, amount: u128, result| (width, result, format!("{op} i{width} %v{number}, {amount}"));
         let cast = |op, result| (to, result, format!("{op} i{width} %v{number} to i{to}"));
-        let compare = |predicate, holds: bool| (1, holds.into(), format!("icmp {predicate} i{width} %v{number}, {other}"));
+        let compare =
+            |predicate, holds: bool| (1, holds.into(), format!("icmp {predicate} i{width} %v{number}, {other}"));
         let (width, value, instruction) = match self.random() % 20 {
             0..3 => (to, self.metadata | pointer.value, format!("ptrtoint ptr %v{} to i{to}", pointer.number)),
-            3 | 4 => (pointer.width, pointer.value, format!("ptrtoaddr ptr %v{} to i{}", pointer.number, pointer.width)),
+            3 | 4 => {
+                (pointer.width, pointer.value, format!("ptrtoaddr ptr %v{} to i{}", pointer.number, pointer.width))
+            }
             5 => binary("add", value.wrapping_add(right)),
             6 => binary("mul", value.wrapping_mul(right)),
             7 => binary("and", value & right),

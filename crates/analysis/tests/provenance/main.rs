@@ -9,7 +9,8 @@ use pointee_ir::attribute::{Captured, Captures};
 use pointee_ir::{BStr, CastOp, Module};
 
 fn parse(source: &str) -> Module {
-    pointee_text::parse(source.as_bytes(), None).unwrap_or_else(|error| panic!("{error}: {}", &source[error.span.clone()]))
+    pointee_text::parse(source.as_bytes(), None)
+        .unwrap_or_else(|error| panic!("{error}: {}", &source[error.span.clone()]))
 }
 
 fn expectation(name: &BStr) -> String {
@@ -84,7 +85,8 @@ fn round_trips_name_their_casts() {
 fn a_round_trip_says_when_it_lists_only_some_casts() {
     let steps = (1..=40).map(|n| format!("%a{n} = ptrtoint ptr %p to i64\n%x{n} = xor i64 %x{}, %a{n}\n", n - 1));
     let steps: String = steps.collect();
-    let module = parse(&format!("define ptr @f(ptr %p, i64 %x0) {{\n{steps}%q = inttoptr i64 %x40 to ptr\nret ptr %q\n}}"));
+    let module =
+        parse(&format!("define ptr @f(ptr %p, i64 %x0) {{\n{steps}%q = inttoptr i64 %x40 to ptr\nret ptr %q\n}}"));
     let program = Program::new(&module);
     let (_, origins) = &round_trips(&program)[0];
     assert_eq!((origins.casts.len(), origins.more, origins.outside), (Origins::MAX_LISTED, true, true));

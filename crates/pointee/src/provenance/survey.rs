@@ -65,7 +65,11 @@ impl Survey<'_> {
         let capture = |(param, _): (ir::Param, _)| {
             let captures = map.of(function, param);
             let place = self.place(function, None, param.into());
-            Capture { place, captured: captures.other.keywords().collect(), returned: captures.returned.keywords().collect() }
+            Capture {
+                place,
+                captured: captures.other.keywords().collect(),
+                returned: captures.returned.keywords().collect(),
+            }
         };
         pointers.map(capture).collect()
     }

@@ -93,7 +93,11 @@ fn yields_itself(program: &Program<'_>, site: Site) -> bool {
         Some(Target::Body(_)) => false,
         Some(Target::Library(Routine::Allocator(allocator))) => allocator.runs_handler,
         Some(Target::Library(routine)) => routine == Routine::Setjmp,
-        Some(Target::Unknown) if program.callee(site).is_some_and(|callee| !program.module[callee].is_declaration()) => true,
+        Some(Target::Unknown)
+            if program.callee(site).is_some_and(|callee| !program.module[callee].is_declaration()) =>
+        {
+            true
+        }
         Some(Target::Unknown) => {
             let traits = call_traits(program, site);
             let keeps_to_itself = traits.contains(Traits::NO_CALLBACK | Traits::NO_SYNC)
