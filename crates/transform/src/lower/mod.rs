@@ -20,7 +20,7 @@ mod tables;
 use pointee_ir::{Intrinsic, Module, Version, Versions};
 
 use platform::Platform;
-pub use quirks::Quirks;
+pub use quirks::{MathName, Quirks};
 
 use crate::{Outcome, Refusal};
 
@@ -56,7 +56,7 @@ impl Lowering {
             quirks: *quirks,
             platform,
             repairs: abi::Repairs::new(module, platform, target),
-            loses_scopes: (target < scopes.versions().first || (quirks.lacks_intrinsic)(scopes))
+            loses_scopes: (target < scopes.versions().first || quirks.lacks_hint(module, scopes))
                 && module.globals().any(|(_, global)| global.intrinsic() == Some(scopes)),
         }
     }

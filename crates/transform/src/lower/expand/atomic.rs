@@ -2,10 +2,11 @@
 
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{
-    Access, Align, BinaryOp, Builder, Edit, Flags, Inst, Intrinsic, Op, Ordering, RmwOp, Type, Value, Version,
-    Vocabulary,
+    Access, Align, BinaryOp, Builder, Edit, Flags, Inst, Intrinsic, Module, Op, Ordering, RmwOp, Type, TypeKind, Value,
+    Version, Vocabulary,
 };
 
+use super::super::Lowering;
 use super::super::emit::{Emitter, Site};
 
 pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
@@ -16,8 +17,11 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
         Op::Store(_) => builder.type_of(operands[0]),
         _ => builder.type_of(operands[1]),
     };
-    let Some(layout) = module.layout(ty) else { return Edit::Keep };
-    let (bits, natural) = (module.types.int(layout.bits as u32), Align::covering(layout.store_size()));
+    let Some(layout) = module.layout(if flags.contains(Flags::ELEMENTWISE) { module.types.scalar(ty) } else { ty })
+    else {
+        return Edit::Keep;
+    };
+    let natural = Align::covering(layout.store_size());
     let states_align = lowering.target >= 13 || matches!(op, Op::Load(_) | Op::Store(_));
     let Some(access) = op.access_mut() else { return Edit::Keep };
     if !states_align && access.align.take().is_some_and(|align| align < natural) {
@@ -31,52 +35,53 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
     }
     builder.body[inst].op = op;
 
-    let is_vector = module.types.lanes(ty).is_some();
-    let exchanges_since = if module.types.is_pointer(ty) {
-        15
-    } else if is_vector {
-        23
-    } else {
-        9
-    };
+    let whole_vector = module.types.lanes(ty).is_some() && lowering.target < 22;
     match op {
-        Op::Load(_) if is_vector && lowering.target < 22 => {
-            site.replace(builder, inst, "load atomic", |e, operands| {
-                e.from_integer(e.access(op, flags, bits, operands[0], &[]), ty)
+        Op::Load(_) if whole_vector => site.replace(builder, inst, "load atomic", |e, operands| {
+            e.as_type(e.access(op, flags, e.integer_for(ty), operands[0], &[]), ty)
+        }),
+        Op::Store(_) if whole_vector => site.replace(builder, inst, "store atomic", |e, operands| {
+            e.access(op, flags, e.integer_for(ty), operands[1], &[e.as_integer(operands[0])])
+        }),
+        Op::AtomicRmw(rmw, access) if flags.contains(Flags::ELEMENTWISE) && lowering.target < 23 => {
+            site.replace(builder, inst, "elementwise", |e, operands| {
+                let (element, flags) = (module.types.scalar(ty), flags - Flags::ELEMENTWISE);
+                let size = module.size_of(element).unwrap_or(1);
+                e.assemble(
+                    ty,
+                    e.lanes(operands[1]).zip(0..).map(|(value, lane)| {
+                        let address = e.element_address(element, operands[0], module.int(Type::I32, lane));
+                        let align = access.align.map(|align| align.at_offset(lane as u64 * size));
+                        e.read_modify_write(rmw, Access { align, ..access }, flags, address, value)
+                    }),
+                )
             })
         }
-        Op::Store(_) if is_vector && lowering.target < 22 => {
-            site.replace(builder, inst, "store atomic", |e, operands| {
-                e.access(op, flags, bits, operands[1], &[e.to_integer(operands[0], bits)])
-            })
-        }
-        Op::AtomicRmw(RmwOp::Xchg, _) if ty != bits && lowering.target < exchanges_since => {
-            site.replace(builder, inst, "atomicrmw xchg", |e, operands| {
-                e.from_integer(e.access(op, flags, bits, operands[0], &[e.to_integer(operands[1], bits)]), ty)
-            })
-        }
-        Op::AtomicRmw(rmw, access)
-            if lowering.lacks_op(module, op, ty)
-                || lowering.is_soft(module, ty)
-                || (is_vector && lowering.target < 19) =>
-        {
+        Op::AtomicRmw(rmw, access) if !lowering.has_rmw(module, rmw, ty) => {
             site.replace(builder, inst, rmw.keyword(), |e, operands| {
-                let plain = Op::Load(Access::aligned(access.align.unwrap_or(natural)));
-                let failure = match access.ordering {
-                    Some(Ordering::SeqCst) => Ordering::SeqCst,
-                    Some(Ordering::Acquire | Ordering::AcqRel) => Ordering::Acquire,
-                    _ => Ordering::Monotonic,
-                };
-                // Comparing bits, since a NaN never equals itself.
-                let [old] = e.repeat([e.access(plain, Flags::empty(), bits, operands[0], &[])], |[expected]| {
-                    let new = e.to_integer(e.updated(rmw, e.from_integer(expected, ty), operands[1]), bits);
-                    let pair = e.access(Op::CmpXchg { access, failure }, flags, bits, operands[0], &[expected, new]);
-                    (e.xor(e.member(pair, 1), 1), [e.member(pair, 0)])
-                });
-                e.from_integer(old, ty)
+                e.read_modify_write(rmw, access, flags, operands[0], operands[1])
             })
         }
         _ => Edit::Keep,
+    }
+}
+
+impl Lowering {
+    fn has_rmw(&self, module: &Module, op: RmwOp, ty: Type) -> bool {
+        let since = match (&module.types[ty], op) {
+            (TypeKind::Pointer { .. }, _) => 15,
+            (TypeKind::Float(_), _) => 9,
+            (TypeKind::Vector { element, .. }, _)
+                if op != RmwOp::Xchg && module.types.float_kind(*element).is_some() =>
+            {
+                19
+            }
+            (TypeKind::Vector { .. }, _) => 23,
+            _ => 0,
+        };
+        self.target >= since
+            && !self.is_soft(module, ty)
+            && !self.lacks_op(module, Op::AtomicRmw(op, Access::default()), ty)
     }
 }
 
@@ -107,12 +112,40 @@ impl Emitter<'_, '_> {
         space.map_or(ty, |space| self.int_type(ty, self.module.data_layout().pointer(space).bits))
     }
 
-    fn to_integer(&self, value: Value, bits: Type) -> Value {
-        self.reinterpret(self.reinterpret(value, self.without_pointer_lanes(self.ty(value))), bits)
+    fn integer_for(&self, ty: Type) -> Type {
+        self.module.types.int(self.module.layout(ty).map_or(8, |layout| layout.bits as u32))
     }
 
-    fn from_integer(&self, value: Value, ty: Type) -> Value {
-        self.reinterpret(self.reinterpret(value, self.without_pointer_lanes(ty)), ty)
+    fn as_integer(&self, value: Value) -> Value {
+        let ty = self.ty(value);
+        self.reinterpret(self.reinterpret(value, self.without_pointer_lanes(ty)), self.integer_for(ty))
+    }
+
+    fn as_type(&self, integer: Value, ty: Type) -> Value {
+        self.reinterpret(self.reinterpret(integer, self.without_pointer_lanes(ty)), ty)
+    }
+
+    /// An `atomicrmw`, or a loop of `cmpxchg` on the bits, since a NaN never equals itself.
+    fn read_modify_write(&self, op: RmwOp, access: Access, flags: Flags, address: Value, value: Value) -> Value {
+        let (ty, bits) = (self.ty(value), self.integer_for(self.ty(value)));
+        if self.lowering.has_rmw(self.module, op, ty) {
+            return self.access(Op::AtomicRmw(op, access), flags, ty, address, &[value]);
+        } else if op == RmwOp::Xchg && ty != bits {
+            return self.as_type(self.read_modify_write(op, access, flags, address, self.as_integer(value)), ty);
+        }
+        let align = access.align.unwrap_or(Align::covering(u64::from(self.width(bits) / 8)));
+        let failure = match access.ordering {
+            Some(Ordering::SeqCst) => Ordering::SeqCst,
+            Some(Ordering::Acquire | Ordering::AcqRel) => Ordering::Acquire,
+            _ => Ordering::Monotonic,
+        };
+        let guess = self.access(Op::Load(Access::aligned(align)), Flags::empty(), bits, address, &[]);
+        let [old] = self.repeat([guess], |[expected]| {
+            let new = self.as_integer(self.updated(op, self.as_type(expected, ty), value));
+            let pair = self.access(Op::CmpXchg { access, failure }, flags, bits, address, &[expected, new]);
+            (self.xor(self.member(pair, 1), 1), [self.member(pair, 0)])
+        });
+        self.as_type(old, ty)
     }
 
     /// What an `atomicrmw` stores.

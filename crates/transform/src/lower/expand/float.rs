@@ -61,7 +61,7 @@ impl Lowering {
     pub(super) fn expands_binary(&self, module: &Module, op: BinaryOp, ty: Type) -> bool {
         match op {
             BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => self.is_too_wide(module, ty),
-            BinaryOp::FRem if self.misnames_library(module, ty) => true,
+            BinaryOp::FRem if self.misnames_library(module, ty) || self.lacks_op(module, Op::Binary(op), ty) => true,
             _ => op.is_float() && self.is_soft(module, ty),
         }
     }
@@ -84,7 +84,11 @@ impl Emitter<'_, '_> {
             self.per_lane(ty, &[a, b], |_, lanes| self.long_division(op, lanes[0], lanes[1]))
         } else if self.lowering.is_soft(self.module, ty) {
             // `float` has more than twice the precision, so rounding twice does no harm.
-            self.round_to(ty, self.binary(op, self.widen(a), self.widen(b)))
+            self.round_to(ty, self.arithmetic(op, self.widen(a), self.widen(b)))
+        } else if self.is_narrow(ty) {
+            let [a, b] =
+                [a, b].map(|value| self.cast(CastOp::FpExt, value, self.module.types.with_scalar(ty, Type::FLOAT)));
+            self.cast(CastOp::FpTrunc, self.arithmetic(op, a, b), ty)
         } else {
             self.per_lane(ty, &[a, b], |ty, lanes| self.math_function("fmod", ty, lanes))
         }

@@ -114,6 +114,46 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Counts or reverses bits by the same intrinsic on scalars, of the next wider machine type or of two halves.
+    pub(super) fn at_other_width(&self, intrinsic: Intrinsic, value: Value) -> Value {
+        use Intrinsic::*;
+        let (ty, bits) = (self.ty(value), self.width(self.ty(value)));
+        let apply = |value, width| {
+            let arguments = [value, self.module.int(Type::I1, 0)];
+            self.resize(
+                self.apply(intrinsic, &arguments[..1 + usize::from(matches!(intrinsic, Ctlz | Cttz))]),
+                width,
+                false,
+            )
+        };
+        if self.module.types.lanes(ty).is_some() {
+            self.per_lane(ty, &[value], |_, lane| apply(lane[0], bits))
+        } else if bits < 64 {
+            let width = (bits + 1).next_power_of_two().max(8);
+            let (wide, added) = (self.resize(value, width, false), i64::from(width - bits));
+            let result = match intrinsic {
+                Ctpop => apply(wide, width),
+                Ctlz => self.sub(apply(wide, width), added),
+                Cttz => apply(self.or(wide, 1 << bits), width),
+                _ => self.lshr(apply(wide, width), added),
+            };
+            self.resize(result, bits, false)
+        } else if bits > 64 {
+            let low_bits = bits.next_power_of_two() / 2;
+            let low = self.resize(value, low_bits, false);
+            let high = self.resize(self.lshr(value, i64::from(low_bits)), bits - low_bits, false);
+            let [of_low, of_high] = [low, high].map(|half| apply(half, bits));
+            match intrinsic {
+                Ctpop => self.add(of_low, of_high),
+                Ctlz => self.add(of_high, self.select(self.icmp(Ne, high, 0), 0, of_low)),
+                Cttz => self.add(of_low, self.select(self.icmp(Ne, low, 0), 0, of_high)),
+                _ => self.or(self.shl(of_low, i64::from(bits - low_bits)), of_high),
+            }
+        } else {
+            self.refuse(ty, self.lowering.intrinsic_fault(intrinsic))
+        }
+    }
+
     pub(super) fn carryless_product(&self, a: Value, b: Value) -> Value {
         let steps = self.module.int(Type::I32, self.width(self.ty(a)).into());
         if self.width(self.ty(a)) == 1 {

@@ -63,11 +63,17 @@ impl Emitter<'_, '_> {
             Some(FloatKind::Fp128) if lowering.platform.is_x86() => "f128",
             _ => "l",
         };
-        match lowering.quirks.math_prefix.or((!lowering.platform.is_gpu()).then_some("")) {
-            Some(prefix) => self.import(format!("{prefix}{name}{suffix}"), result, arguments),
-            None => {
-                self.refuse(result, format!("`llvm.{name}` must become a call of the C library, which a device lacks"))
-            }
+        let params: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
+        let function = match lowering.quirks.math_name {
+            Some(math_name) => math_name(self.module, name, &params),
+            None => (!lowering.platform.is_gpu()).then(|| format!("{name}{suffix}")),
+        };
+        match function {
+            Some(function) => self.import(function, result, arguments),
+            None => self.refuse(
+                result,
+                format!("`llvm.{name}` must become a library call, and the device has no such function"),
+            ),
         }
     }
 

@@ -6,7 +6,7 @@ use pointee_ir::{Access, Align, CastOp, Flags, Type, Value};
 use super::super::emit::Emitter;
 
 impl Emitter<'_, '_> {
-    fn element_address(&self, element: Type, base: Value, index: Value) -> Value {
+    pub(super) fn element_address(&self, element: Type, base: Value, index: Value) -> Value {
         self.build(|builder| builder.gep(element, Flags::empty(), base, &[index]))
     }
 

@@ -38,7 +38,7 @@ fn may_loop_forever(module: &Module, body: &Body) -> bool {
 }
 
 pub(super) fn mark(site: &mut Site<'_>, builder: &mut Builder<'_>, before: Inst) {
-    if !(site.lowering.quirks.lacks_intrinsic)(Intrinsic::Sideeffect) {
+    if !site.lowering.quirks.lacks_hint(builder.module, Intrinsic::Sideeffect) {
         site.emit(builder, before, |e| e.intrinsic(Intrinsic::Sideeffect, Type::VOID, &[]));
         site.report.tally.lowered("function that may not return");
     }

@@ -56,7 +56,7 @@ impl Lowering {
             || intrinsic.name().contains(".reduce.f");
         let is_soft = signature.params.iter().chain([&signature.result]).any(|&ty| self.is_soft(module, ty));
         let works = self.target >= self.trusted_since(module, intrinsic, signature) && !(computes && is_soft);
-        (works && !(self.quirks.lacks_intrinsic)(intrinsic)).then_some(form)
+        (works && !(self.quirks.lacks_intrinsic)(module, intrinsic, signature)).then_some(form)
     }
 
     pub(super) fn intrinsic_fault(&self, intrinsic: Intrinsic) -> String {
@@ -97,9 +97,11 @@ impl Emitter<'_, '_> {
             (Assume | ExperimentalNoaliasScopeDecl | FakeUse | Prefetch | Pseudoprobe | Sideeffect, _) => {
                 self.nothing()
             }
-            (Donothing | LifetimeEnd | LifetimeStart | VarAnnotation, _) => self.nothing(),
+            (Donothing | InvariantEnd | LifetimeEnd | LifetimeStart | VarAnnotation, _) => self.nothing(),
             (Annotation | ArithmeticFence | Expect | ExpectWithProbability | PtrAnnotation, &[value, ..]) => value,
             (PreserveStaticOffset | SsaCopy | ThreadlocalAddress, &[value]) => value,
+            (InvariantStart, _) => self.module.undef(ty),
+            (Objectsize, &[_, least, ..]) => self.module.int(ty, if self.module.is_zero(least) { -1 } else { 0 }),
             (IsConstant, _) => self.module.int(ty, 0),
             (AllowRuntimeCheck | AllowUbsanCheck | ExperimentalWidenableCondition | PublicTypeTest, _) => {
                 self.module.int(ty, 1)
@@ -141,6 +143,7 @@ impl Emitter<'_, '_> {
                 &[a, b, scale],
             ) => self.fixed_point(intrinsic, a, b, scale),
             (Fshl | Fshr, &[high, low, amount]) => self.funnel_shift(intrinsic == Fshl, high, low, amount),
+            (Bitreverse | Bswap | Ctlz | Ctpop | Cttz, &[value, ..]) => self.at_other_width(intrinsic, value),
             (Clmul, &[a, b]) => self.carryless_product(a, b),
 
             // Floating point
@@ -159,7 +162,8 @@ impl Emitter<'_, '_> {
             (Powi, &[base, exponent]) if self.width(self.ty(exponent)) < 32 => {
                 self.apply(Powi, &[base, self.resize(exponent, 32, signed)])
             }
-            (Powi, &[base, _]) if self.lowering.is_soft(self.module, self.ty(base)) => self.promoted(request),
+            (Powi, _) if self.is_narrow(ty) => self.promoted(request),
+            (Powi, _) if self.lowering.quirks.math_name.is_some() => self.library_call("powi", request),
             _ if let Some(name) = library::name(intrinsic) => self.library_call(name, request),
 
             _ => {

@@ -1,7 +1,7 @@
 //! Attributes. An old spelling must never promise more than the new one did.
 
 use bstr::{BString, ByteSlice};
-use pointee_ir::attribute::{Captures, MemoryEffects, MemoryPlace, ModRef, Places};
+use pointee_ir::attribute::{Captures, DenormalEnv, MemoryEffects, MemoryPlace, ModRef, Places};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Vocabulary};
 
 use super::super::Lowering;
@@ -52,6 +52,13 @@ fn lower_set(module: &Module, lowering: &Lowering, set: AttrSet, on_function: bo
             (UwTable, _) if target < 15 => new.push(Attribute::Known(kind, AttrValue::Int(2))),
             (Align, &AttrValue::Int(bytes)) => {
                 new.push(Attribute::Known(kind, AttrValue::Int(bytes.min(lowering.max_align().bytes()))));
+            }
+            (DeadOnReturn, AttrValue::Int(_)) if target < 23 => {}
+            (DenormalFpEnv, &AttrValue::Int(bits)) if lacks => {
+                let strings = denormal_strings(DenormalEnv::from_int(bits));
+                new.extend(
+                    strings.filter_map(|(key, value)| lower_string(lowering, &key.into(), &value.into(), tally)),
+                );
             }
             (NoFree, _) if !on_function && target < 10 => {}
             _ if lacks => {}
@@ -105,6 +112,14 @@ fn merge_places(lowering: &Lowering, mut effects: MemoryEffects) -> MemoryEffect
         effects = effects.with(whole, effects.at(whole) | effects.at(place));
     }
     lacking().fold(effects, |effects, place| effects.with(place, effects.at(MemoryPlace::Other)))
+}
+
+/// The string attributes that `denormal_fpenv` replaced.
+fn denormal_strings(modes: DenormalEnv) -> impl Iterator<Item = (&'static str, String)> {
+    let spell =
+        |pair: [_; 2]| pair.map(|mode| ["ieee", "preserve-sign", "positive-zero", "dynamic"][mode as usize]).join(",");
+    let float = (modes.float != modes.default).then(|| ("denormal-fp-math-f32", spell(modes.float)));
+    [("denormal-fp-math", spell(modes.default))].into_iter().chain(float)
 }
 
 fn lower_string(lowering: &Lowering, key: &BString, value: &BString, tally: &mut Tally) -> Option<Attribute> {

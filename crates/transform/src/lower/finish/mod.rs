@@ -84,6 +84,9 @@ fn drop_element_types(builder: &mut Builder<'_>, inst: Inst) {
 }
 
 fn globals(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: &mut Tally) {
+    if lowering.target < 23 && !std::mem::take(&mut module.asm_targets).is_empty() {
+        tally.dropped("target of module asm");
+    }
     // Old ELF back ends know only `any`. Without a comdat, the linker keeps every copy too.
     let lacks_groups = lowering.target < 13 && !lowering.platform.windows;
     let ungrouped: Vec<_> = module
@@ -100,6 +103,9 @@ fn globals(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: 
         }
         if let Some(function) = data.function_mut() {
             function.attrs = lists[function.attrs.index()];
+            if function.preferred_align.take_if(|_| lowering.target < 23).is_some() {
+                tally.dropped("prefalign");
+            }
         } else if let Some(variable) = data.variable_mut() {
             if variable.code_model.take_if(|model| lowering.predates(model.versions())).is_some() {
                 tally.dropped("code_model");

@@ -17,7 +17,7 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
     let flags_since = if arch == Arch::AArch64 { 17 } else { 9 };
     let sets_flags = target < flags_since && asm.constraints.contains_str("{@cc");
     let Some(mut statement) = Statement::new(builder, inst, asm) else { return Edit::Keep };
-    let has_modifiers = target < 10 && asm.dialect == AsmDialect::Intel && statement.has_modifiers();
+    let has_modifiers = target < 10 && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
     let (mut stubs, mut addresses) = (false, false);
     if let Op::CallBr(_) = op {
         let mut targets = statement.successors.clone();

@@ -79,10 +79,6 @@ impl Statement {
         Some(Self { pieces, operands, successors, ty, outputs, clobbers, site: call.site.clone() })
     }
 
-    pub fn has_modifiers(&self) -> bool {
-        self.pieces.iter().any(|piece| matches!(piece, Piece::Operand { modifier: Some(_), .. }))
-    }
-
     fn renumber(&mut self, new: impl Fn(usize) -> usize) {
         for piece in &mut self.pieces {
             if let Piece::Operand { index, .. } = piece {

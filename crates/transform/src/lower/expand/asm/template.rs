@@ -52,8 +52,12 @@ fn reference(text: &[u8]) -> Option<(Piece, usize)> {
 
 pub(super) fn print(pieces: &[Piece]) -> BString {
     let mut text = BString::default();
-    for piece in pieces {
+    for (position, piece) in pieces.iter().enumerate() {
+        let digit_follows =
+            matches!(pieces.get(position + 1), Some(Piece::Text(next)) if next.first().is_some_and(u8::is_ascii_digit));
         match piece {
+            // Old Intel syntax has no braces.
+            Piece::Operand { index, modifier: None } if !digit_follows => text.extend(format!("${index}").bytes()),
             Piece::Text(bytes) => text.extend_from_slice(bytes),
             Piece::Operand { index, modifier: None } => text.extend(format!("${{{index}}}").bytes()),
             Piece::Operand { index, modifier: Some(modifier) } => {
@@ -76,6 +80,6 @@ mod tests {
             Piece::Text(_) => None,
         });
         assert_eq!(indices.collect::<Vec<_>>(), [12, 0, 1]);
-        assert_eq!(print(&pieces), "mov $$1, ${12:k}; L${:uid}: add ${0},${1}$");
+        assert_eq!(print(&pieces), "mov $$1, ${12:k}; L${:uid}: add $0,$1$");
     }
 }
