@@ -1,0 +1,13 @@
+//! Lowered code must compute what LLVM 22 computes, and link with what it compiles.
+//!
+//! `POINTEE_VERSIONS="8 9 10"` names other targets than LLVM 7 and 14.
+
+mod calls;
+mod machine;
+mod operations;
+mod random;
+
+fn versions() -> Vec<u8> {
+    let list = std::env::var("POINTEE_VERSIONS").unwrap_or("7 14".into());
+    list.split_whitespace().map(|version| version.parse().expect("a version in POINTEE_VERSIONS")).collect()
+}
