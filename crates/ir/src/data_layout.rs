@@ -119,7 +119,6 @@ impl DataLayout {
             ([sort @ (b'i' | b'f' | b'v'), bits @ ..], [abi, preferred @ ..]) if preferred.len() <= 1 => {
                 let (bits, align) = (width(bits)?, alignments(abi, preferred.first().copied())?);
                 match sort {
-                    b'i' if bits == 8 && align != Align::ONE => return Err("an i8 that is not aligned to 8 bits"),
                     b'i' => set(&mut self.ints, bits, align),
                     b'f' => set(&mut self.floats, bits, align),
                     _ => set(&mut self.vectors, bits, align),

@@ -16,6 +16,7 @@ mod body;
 mod builder;
 mod cfg;
 mod constant;
+pub mod constraint;
 pub mod convention;
 mod data_layout;
 pub mod debug;

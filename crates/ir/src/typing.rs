@@ -2,7 +2,7 @@
 //!
 //! No rule here needs a pointee. Only what the result depends on is checked; the verifier does the rest.
 
-use crate::{Module, Op, Type, TypeKind, Types, Value};
+use crate::{AttrKind, AttrValue, Attribute, Body, CastOp, ConstKind, Module, Op, Type, TypeKind, Types, Value};
 
 /// Why an operation has no type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -188,4 +188,73 @@ pub fn equal_ignoring_pointees(types: &Types, a: Type, b: Type) -> bool {
                 && left.parts().zip(right.parts()).all(|(a, b)| equal_ignoring_pointees(types, a, b))
         }
     }
+}
+
+/// Whether a call, phi or select of this type counts as floating-point arithmetic.
+pub fn holds_floats(types: &Types, mut ty: Type) -> bool {
+    if let TypeKind::Struct(body) = &types[ty] {
+        return body.fields.first().is_some_and(|&first| {
+            types.float_kind(types.scalar(first)).is_some() && body.fields.iter().all(|&field| field == first)
+        });
+    }
+    while let TypeKind::Array { element, .. } = types[ty] {
+        ty = element;
+    }
+    types.float_kind(types.scalar(ty)).is_some()
+}
+
+/// Whether a parameter or result of a type can have an attribute.
+pub fn attribute_fits(module: &Module, attribute: &Attribute, ty: Type) -> bool {
+    use AttrKind::*;
+    let (types, Attribute::Known(kind, value)) = (&module.types, attribute) else { return true };
+    match kind {
+        SExt | ZExt | AllocAlign => types.int_bits(ty).is_some(),
+        Range => matches!(value, AttrValue::Range(start, _) if module.constant_type(*start) == types.scalar(ty)),
+        NoAlias
+        | NoCapture
+        | Captures
+        | NonNull
+        | ReadNone
+        | ReadOnly
+        | Dereferenceable
+        | DereferenceableOrNull
+        | Writable
+        | DeadOnUnwind
+        | DeadOnReturn
+        | Initializes
+        | Nest
+        | SwiftError
+        | Preallocated
+        | InAlloca
+        | ByVal
+        | StructRet
+        | ByRef
+        | ElementType
+        | AllocatedPointer => types.is_pointer(ty),
+        Align => types.address_space(ty).is_some(),
+        NoFpClass => holds_floats(types, ty),
+        NoUndef => ty != Type::VOID,
+        _ => true,
+    }
+}
+
+/// The operation that computes a value, be it an instruction of `body` or a constant expression.
+pub fn operation<'a>(module: &'a Module, body: Option<&'a Body>, value: Value) -> Option<(Op, &'a [Value])> {
+    match (value.as_inst().zip(body), module.constants.get(value).map(|constant| &constant.kind)) {
+        (Some((inst, body)), _) => Some((body[inst].op, body.operands(inst))),
+        (_, Some(ConstKind::Expr(expr))) => Some((expr.op, &expr.operands)),
+        _ => None,
+    }
+}
+
+/// The pointer behind any casts between pointers and any GEPs whose indices are all zero.
+pub fn strip_pointer_casts(module: &Module, body: Option<&Body>, pointer: Value) -> Value {
+    let source = |&value: &Value| match operation(module, body, value)? {
+        (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), &[source]) => Some(source),
+        (Op::Gep { .. }, [base, indices @ ..]) if indices.iter().all(|&index| module.is_zero(index)) => Some(*base),
+        _ => None,
+    };
+    // Unreachable code can cast a value to itself.
+    let longest = body.map_or(0, Body::inst_bound) + crate::limits::MAX_NESTING as usize;
+    std::iter::successors(Some(pointer), source).take(longest + 1).last().unwrap_or(pointer)
 }

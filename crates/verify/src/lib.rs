@@ -1,27 +1,50 @@
 //! Checks that LLVM IR is well formed, without LLVM.
+//!
+//! Readers reject only what the IR cannot hold, so the rules of LLVM's parser and bitcode reader are here as well
+//! as those of its verifier. Each rule that LLVM has not always had says since when it applies.
 
-use pointee_ir::{Global, Inst, Module, Version};
+#[macro_use]
+mod fault;
 
-/// A rule that a module breaks.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct Fault {
-    /// The rule, and how it is broken.
-    pub message: String,
-    /// The global that breaks it.
-    pub global: Option<Global>,
-    /// The instruction of that function that breaks it.
-    pub inst: Option<Inst>,
-}
+mod attributes;
+mod body;
+mod checker;
+mod constants;
+mod debug;
+mod graph;
+mod intrinsics;
+mod metadata;
+mod module;
+mod operation;
+mod types;
 
-/// What is wrong with a module that is otherwise valid.
-#[derive(Debug, Default)]
+use pointee_ir::{Module, Pointers, Version};
+
+use checker::Checker;
+pub use fault::Fault;
+
+/// What there is to know about a module that is valid.
+#[derive(Debug)]
 pub struct Findings {
+    /// The version whose rules it meets.
+    pub version: Version,
     /// Why the debug info is invalid or outdated, and must be dropped.
     pub debug_info: Option<Fault>,
 }
 
 /// Checks a module by the rules of a version, or else of any version that its dialect may stand for.
-pub fn verify(_module: &Module, _rules: Option<Version>) -> Result<Findings, Fault> {
-    Ok(Findings::default())
+///
+/// What that version would upgrade as it reads the module is valid. The fault is the first in the module's order,
+/// whatever the number of threads.
+pub fn verify(module: &Module, rules: Option<Version>) -> Result<Findings, Fault> {
+    let check = |version| Checker::new(module, version).run().map(|debug_info| Findings { version, debug_info });
+    let own = module.dialect.version;
+    check(rules.unwrap_or(own)).or_else(|fault| {
+        let kin = match module.dialect.pointers {
+            Pointers::Typed => Version::OLDEST_WRITTEN.0..=Version::LAST_TYPED.0,
+            Pointers::Opaque => Version::LAST_TYPED.0..=Version::CURRENT.0,
+        };
+        let others = kin.rev().map(Version).filter(|&version| rules.is_none() && version != own);
+        others.map(check).find_map(Result::ok).ok_or(*fault)
+    })
 }

@@ -96,6 +96,7 @@ intrinsics! {
     Stackaddress = "stackaddress" since 22 () -> AnyBytes;
     Stackguard = "stackguard" () -> Ptr;
     Stackprotector = "stackprotector" (Ptr, PtrPtr);
+    Stackprotectorcheck = "stackprotectorcheck" until 3 (PtrPtr);
     Stackrestore = "stackrestore" since 18 (AnyBytes);
         "stackrestore" until 17 (Ptr);
     Stacksave = "stacksave" since 18 () -> AnyBytes;
@@ -162,8 +163,10 @@ intrinsics! {
     Bswap = "bswap" (T0) -> AnyInt;
     Clmul = "clmul" since 22 (T0, T0) -> AnyInt;
     Ctlz = "ctlz" (T0, Imm1) -> AnyInt;
+        "ctlz" until 3 (T0) -> AnyInt;
     Ctpop = "ctpop" (T0) -> AnyInt;
     Cttz = "cttz" (T0, Imm1) -> AnyInt;
+        "cttz" until 3 (T0) -> AnyInt;
     Fshl = "fshl" (T0, T0, T0) -> AnyInt;
     Fshr = "fshr" (T0, T0, T0) -> AnyInt;
     SaddSat = "sadd.sat" since 8 (T0, T0) -> AnyInt;

@@ -1,0 +1,99 @@
+//! The named metadata that LLVM gives a meaning, module flags above all.
+
+use foldhash::HashMap;
+use pointee_ir::{BStr, Md, Node};
+
+use crate::checker::Checker;
+use crate::fault::Check;
+
+/// How the linker merges two flags with one key.
+mod merge {
+    pub const ERROR: u64 = 1;
+    pub const REQUIRE: u64 = 3;
+    pub const APPEND: u64 = 5;
+    pub const APPEND_UNIQUE: u64 = 6;
+    pub const MAX: u64 = 7;
+    pub const MIN: u64 = 8;
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn named_metadata(&self) -> Check {
+        let metadata = &self.module.metadata;
+        for named in &self.module.named_metadata {
+            let (name, mut nodes) = (&named.name, Vec::with_capacity(named.nodes.len()));
+            for &md in &named.nodes {
+                nodes.push(need!(metadata.node(md), "the named metadata {name:?} can only list nodes"));
+            }
+            match name.as_slice() {
+                b"llvm.module.flags" => self.module_flags(&nodes)?,
+                b"llvm.ident" | b"llvm.commandline" => {
+                    let is_text = |&node: &Node| matches!(self.elements(node), &[word] if self.text(word).is_some());
+                    ensure!(nodes.iter().all(is_text), "each node of {name:?} must hold one string");
+                }
+                b"llvm.errno.tbaa" if self.rules >= 22 => {
+                    forbid!(nodes.is_empty(), "{name:?} cannot be empty");
+                    nodes.iter().try_for_each(|&tag| self.access_tag(tag))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn module_flags(&self, flags: &[Node<'a>]) -> Check {
+        let mut values: HashMap<&BStr, Option<Md>> = HashMap::default();
+        let mut requirements = Vec::new();
+        for &flag in flags {
+            let &[behavior, key, value] = self.elements(flag) else { fail!("a module flag needs three elements") };
+            let key = need!(self.text(key), "the key of a module flag must be a string");
+            let known = merge::ERROR..=if self.rules >= 15 { merge::MIN } else { merge::MAX };
+            let behavior = self.unsigned(behavior).filter(|behavior| known.contains(behavior));
+            let behavior = need!(behavior, "the module flag {key:?} has no behavior that {} knows", self.rules);
+            let is_integer = self.integer(value).is_some();
+            let (fits, expected) = match (behavior, &**key) {
+                (merge::REQUIRE, _) => {
+                    let Some(&[other, wanted]) = self.list(value) else {
+                        fail!("the requirement {key:?} must be a pair")
+                    };
+                    requirements.push((need!(self.text(other), "the requirement {key:?} must name a flag"), wanted));
+                    continue;
+                }
+                (merge::MIN, _) => {
+                    (is_integer && self.signed(value).is_none_or(|value| value >= 0), "a natural number")
+                }
+                (merge::MAX, _) | (_, b"wchar_size" | b"SemanticInterposition") => (is_integer, "an integer"),
+                (_, b"CG Profile") => (self.is_call_graph(value), "a list of two functions and a count each"),
+                (merge::APPEND | merge::APPEND_UNIQUE, _) => (self.list(value).is_some(), "a node"),
+                _ => (true, ""),
+            };
+            ensure!(fits, "the value of the module flag {key:?} must be {expected}");
+            forbid!(values.insert(key, value.reference()).is_some(), "the module flag {key:?} is set twice");
+        }
+        for (key, wanted) in requirements {
+            let is_met = values.get(key).is_some_and(|&value| self.same_metadata(value, wanted.reference()));
+            ensure!(is_met, "the module flag {key:?} does not have the value that another requires");
+        }
+        let has = |key: &str| values.contains_key(BStr::new(key));
+        let is_moved =
+            self.origin < 5 || self.module.named_metadata.iter().any(|named| named.name == "llvm.linker.options");
+        forbid!(has("Linker Options") && !is_moved, "\"Linker Options\" now belong in `!llvm.linker.options`");
+        let is_half = has("aarch64-elf-pauthabi-platform") != has("aarch64-elf-pauthabi-version");
+        forbid!(
+            is_half && self.rules >= 19,
+            "the platform and the version of the pointer authentication ABI go together"
+        );
+        Ok(())
+    }
+
+    fn is_call_graph(&self, edges: pointee_ir::Word) -> bool {
+        let is_function = |word: pointee_ir::Word| {
+            let global = self.value(word).and_then(|value| self.global_behind(value));
+            word.reference().is_none() || global.is_some_and(|data| data.function().is_some())
+        };
+        self.list(edges).is_some_and(|edges| {
+            edges.iter().all(|&edge| {
+                matches!(self.list(edge), Some(&[from, to, count]) if is_function(from) && is_function(to) && self.integer(count).is_some())
+            })
+        })
+    }
+}
