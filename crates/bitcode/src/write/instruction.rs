@@ -239,7 +239,8 @@ impl Encoder<'_> {
                 } else {
                     self.value(operands[1])
                 }
-                self.record.extend([op.code().into(), volatile]);
+                let elementwise = if data.flags.contains(Flags::ELEMENTWISE) { code::ELEMENTWISE } else { 0 };
+                self.record.extend([u64::from(op.code()) | elementwise, volatile]);
                 if updates_have_alignment { Opcode::AtomicRmw.code() } else { code::ATOMIC_RMW_OLD }
             }
             _ => Opcode::Fence.code(),

@@ -15,14 +15,6 @@ const ENCODING: FieldType = Named(ENCODINGS, 0xff);
 const LANGUAGE: FieldType = Named(LANGUAGES, 0xffff);
 const DI_FLAGS: FieldType = Flags(FLAGS);
 
-names! {
-    /// The dialects of a unit's language.
-    pub const LANGUAGE_DIALECTS {
-        DW_LLVM_LANG_DIALECT_simt = 1,
-        DW_LLVM_LANG_DIALECT_tile = 2,
-    }
-}
-
 macro_rules! schema {
     ($($kind:ident = $keyword:literal $code:literal $(since $since:literal)? {
         $($field:ident: $ty:expr $(, $property:ident($($argument:expr)?))*;)*

@@ -65,7 +65,9 @@ impl BodyReader<'_> {
 
     pub(super) fn read_modify_write(&mut self, any_value: bool, operands: &mut Operands<'_>) -> Result<Decoded> {
         let ty = self.address_and_value(any_value, operands)?;
-        let (op, flags) = (word(operands.next()?, "atomic operation")?, flag_if(Flags::VOLATILE, operands)?);
+        let (bits, mut flags) = (operands.next()?, flag_if(Flags::VOLATILE, operands)?);
+        flags.set(Flags::ELEMENTWISE, bits & code::ELEMENTWISE != 0);
+        let op = word(bits & !code::ELEMENTWISE, "atomic operation")?;
         let access = self.synchronisation(operands)?;
         Ok(Decoded { op: Op::AtomicRmw(op, self.with_alignment(access, operands)?), ty, flags })
     }
