@@ -15,7 +15,7 @@ use crate::{Error, ErrorKind};
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 const DXIL_MAGIC: &[u8] = b"DXBC";
 const ARCHIVE_MAGICS: [&[u8]; 2] = [b"!<arch>\n", b"!<thin>\n"];
-/// Where ELF, COFF and WebAssembly, a fat LTO object and Mach-O keep bitcode.
+/// Where ELF and COFF, a fat LTO object and Mach-O keep bitcode.
 const SECTIONS: [&[u8]; 3] = [b".llvmbc", b".llvm.lto", b"__bitcode"];
 
 /// One module among those that an input holds.
@@ -181,7 +181,7 @@ fn archive_units(bytes: &[u8]) -> Result<Vec<Unit<'_>>> {
     let damaged = |error| invalid!("the archive cannot be read: {error}");
     let archive = ArchiveFile::parse(bytes).map_err(damaged)?;
     if archive.is_thin() {
-        return Err(ErrorKind::NoBitcode { container: "thin archive only names other files, and" }.into());
+        return Err(ErrorKind::NoBitcode { container: "thin archive" }.into());
     }
     let mut units = Vec::new();
     for member in archive.members() {
