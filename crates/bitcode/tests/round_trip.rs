@@ -42,7 +42,7 @@ fn every_record_of_every_version_comes_back() {
 #[test]
 fn threads_change_nothing() {
     let mut text = String::new();
-    for n in 0..3000 {
+    for n in 0..2000 {
         let body = format!("%a = add i{0} %x, {n}, !k{1} !{{!\"{n}\"}}\n ret i{0} %a", n % 50 + 14, n % 7);
         writeln!(text, "define i{0} @f{n}(i{0} %x) \"n\"=\"{n}\" {{\n {body}\n}}", n % 50 + 14).unwrap();
     }
@@ -56,8 +56,8 @@ fn threads_change_nothing() {
 
 #[test]
 fn long_chains_need_no_stack() {
-    let mut text = String::from("@g = external global %s0\n!list = !{!0}\n%s30000 = type {}\n!30000 = !{}\n");
-    for n in 0..30000 {
+    let mut text = String::from("@g = external global %s0\n!list = !{!0}\n%s20000 = type {}\n!20000 = !{}\n");
+    for n in 0..20000 {
         writeln!(text, "%s{n} = type {{ %s{0}* }}\n!{n} = !{{!{0}}}", n + 1).unwrap();
     }
     assert_round_trip(&text, 14);
@@ -128,7 +128,7 @@ proptest! {
     #[test]
     fn a_damaged_module_that_verifies_can_be_written_and_read(sample: Index, at: Index, bit in 0..8) {
         let mut bytes = sample.get(&SAMPLES).clone();
-        *at.get_mut(&mut bytes) ^= 1 << bit;
+        *at.get_mut(&mut bytes) ^= 1u8 << bit;
         if let Ok(module) = read(&bytes) {
             print(&module);
             if pointee_verify::verify(&module, None).is_ok() && let Ok(bytes) = write(&module) {

@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn next_entry(&mut self) -> Result<Option<Entry<'a, '_>>, Error> {
         loop {
-            let offset = self.position() / 8;
+            let offset = self.position().min(self.end) / 8;
             let fail = |kind| Error { offset, kind };
             let id = self.bits.fixed(self.width);
             if self.position() > self.end {

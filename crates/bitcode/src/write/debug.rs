@@ -216,6 +216,8 @@ impl<'a> NodeWriter<'a> {
             (NodeKind::File, _) if record[5] == 0 => record.truncate(5),
             (NodeKind::StringType, ..14) => _ = record.remove(5),
             (NodeKind::TemplateValueParameter, ..11) => _ = record.remove(4),
+            // These versions have `rangesBaseAddress` only in text.
+            (NodeKind::CompileUnit, ..11) => record.truncate(19),
             (NodeKind::Module, ..11) => {
                 record.remove(1);
                 record.push(0);

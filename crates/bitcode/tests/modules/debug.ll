@@ -52,7 +52,7 @@ define i32 @step(i32 %by) !dbg !30 {
 !12 = !DIDerivedType(tag: DW_TAG_member, name: "counter", scope: !13, file: !1, line: 2, baseType: !3, size: 3, offset: 68719476736, flags: DIFlagStaticMember, extraData: i32 4)
 !13 = distinct !DICompositeType(tag: DW_TAG_structure_type, name: "S", scope: !4, file: !1, line: 1, size: 137438953472, align: 64, elements: !{!12}, runtimeLang: DW_LANG_ObjC, vtableHolder: !13, templateParams: !{!19, !20}, identifier: "_S")
 !14 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !13, size: 64, dwarfAddressSpace: 0)
-!15 = !DICompositeType(tag: DW_TAG_array_type, baseType: !3, size: 96, elements: !{!DISubrange(count: 3, lowerBound: -2), !DISubrange(count: -1)})
+!15 = !DICompositeType(tag: DW_TAG_array_type, baseType: !3, size: 96, elements: !{!DISubrange(count: 3, lowerBound: -2), !DISubrange(count: -1, lowerBound: 1)})
 !16 = !DIEnumerator(name: "least", value: -9223372036854775808)
 !17 = !DIEnumerator(name: "most", value: 18446744073709551615, isUnsigned: true)
 !18 = !DIModule(scope: null, name: "M", configMacros: "-DX", includePath: "/include")
@@ -62,7 +62,8 @@ define i32 @step(i32 %by) !dbg !30 {
 !22 = !GenericDINode(tag: DW_TAG_entry_point, header: "head", operands: {!3, null})
 !23 = !DIImportedEntity(tag: DW_TAG_imported_module, name: "alias", scope: !0, entity: !4, file: !1, line: 9)
 !24 = !DIMacroFile(line: 1, file: !1, nodes: !{!DIMacro(type: DW_MACINFO_define, line: 2, name: "A", value: "1")})
-!30 = distinct !DISubprogram(name: "step", linkageName: "_s", scope: !4, file: !1, line: 5, type: !5, isLocal: true, isDefinition: true, scopeLine: 6, flags: DIFlagPrototyped, isOptimized: true, unit: !0, declaration: !31, retainedNodes: !{!33}, thrownTypes: !{!3})
+!30 = distinct !DISubprogram(name: "step", linkageName: "_s", scope: !4, file: !1, line: 5, type: !5, isLocal: true, isDefinition: true, scopeLine: 6, flags: DIFlagPrototyped, isOptimized: true, unit: !0, declaration: !31, retainedNodes: !{!33}, thrownTypes: !{!3}) ; ..20
+!30 = distinct !DISubprogram(name: "step", scope: !4, file: !1, line: 5, type: !5, spFlags: DISPFlagDefinition | DISPFlagMainSubprogram, unit: !0, annotations: !{}, keyInstructions: true) ; 21..
 !31 = !DISubprogram(name: "step", scope: !13, file: !1, type: !5, isLocal: false, isDefinition: false, containingType: !13, virtuality: DW_VIRTUALITY_virtual, virtualIndex: 3, thisAdjustment: -8)
 !32 = distinct !DISubprogram(name: "inlined", scope: !1, file: !1, type: !5, isDefinition: true, unit: !0)
 !33 = !DILocalVariable(name: "by", arg: 1, scope: !30, file: !1, line: 5, type: !3, flags: DIFlagArtificial, align: 32)

@@ -13,6 +13,9 @@ module asm(target_features: "+sse2", target_cpu: "k8") "nop" ; 23..
 $group = comdat largest
 $own = comdat any
 
+declare !note !1 extern_weak void @outside()
+
+@unknown = external global %hidden
 @head = global %list { i32 -1, %list* @head, [2 x %pair] [%pair <{ i8 1, i64 2 }>, %pair undef] }, align 16
 @0 = private unnamed_addr constant [4 x i8] c"a\FF\0A\00", section "strings"
 @letters = internal constant [3 x i8] c"abc", section "strings"
@@ -51,8 +54,6 @@ $own = comdat any
 define internal void ()* @resolve() {
   ret void ()* @outside
 }
-
-declare !note !1 extern_weak void @outside()
 
 define fastcc void @jumps(i8* %to) unnamed_addr #1 section "hot" comdat($group) align 32 gc "shadow-stack" prefix i32 1 prologue i8 -112 {
   indirectbr i8* %to, [label %there]
