@@ -39,7 +39,6 @@ declare !note !1 extern_weak void @outside()
 @apart = global i8 0, partition "second" ; 9..
 @brain = global bfloat 0xR3F80 ; 11..
 @bad = global i32 poison ; 12..
-@near = global void ()* dso_local_equivalent @outside ; 13..
 @unchecked = global void ()* no_cfi @outside ; 14..
 @spared = global i8 0, no_sanitize_address, sanitize_address_dyninit ; 15..
 @far = global i8 0, code_model "large" ; 18..
@@ -52,7 +51,8 @@ declare !note !1 extern_weak void @outside()
 @chosen = ifunc void (), void ()* ()* @resolve
 
 define internal void ()* @resolve() {
-  ret void ()* @outside
+  ret void ()* @outside ; ..12
+  ret void ()* dso_local_equivalent @outside ; 13..
 }
 
 define fastcc void @jumps(i8* %to) unnamed_addr #1 section "hot" comdat($group) align 32 gc "shadow-stack" prefix i32 1 prologue i8 -112 {
