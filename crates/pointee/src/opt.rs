@@ -72,7 +72,7 @@ impl Module {
     /// candidate was left.
     pub fn opt(self, passes: &[Pass], options: Options) -> Result<Self> {
         self.transform(|ir, outcome| {
-            passes.iter().for_each(|pass| (pass.0.run)(ir, &options.0, outcome));
+            opt::run(ir, &passes.iter().map(|pass| pass.0).collect::<Vec<_>>(), &options.0, outcome);
             Ok(())
         })
     }

@@ -5,6 +5,7 @@ use pointee_analysis::provenance::{Addresses, Distance, Program, Site};
 use pointee_ir::{BinaryOp, Body, Builder, CastOp, Edit, Global, Inst, Intrinsic, Module, Op, Type, Value};
 use rayon::prelude::*;
 
+use super::Change;
 use super::unused::remove_unused;
 use crate::Outcome;
 
@@ -30,17 +31,19 @@ impl Fold {
 
 type Folds = HashMap<Inst, Fold>;
 
-pub(super) fn run(module: &mut Module, outcome: &mut Outcome) {
-    let program = Program::new(module);
-    let plans = module.par_bodies().map(|(function, body)| (function, plan(&program, function, body)));
-    let plans: Vec<_> = plans.filter(|(_, folds)| !folds.is_empty()).collect();
-    let plans: HashMap<_, _> = plans.into_iter().collect();
-    drop(program);
+pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Change> {
+    let plans = program.module.par_bodies().map(|(function, body)| (function, folds(program, function, body)));
+    let plans: HashMap<_, _> = plans.filter(|(_, folds)| !folds.is_empty()).collect();
+    if plans.is_empty() {
+        return None;
+    }
     plans.values().flat_map(Folds::values).for_each(|fold| outcome.count(fold.description(), 1));
-    module.edit_bodies(|module, function, body| plans.get(&function).map(|folds| apply(module, body, folds)));
+    Some(Box::new(move |module| {
+        module.edit_bodies(|module, function, body| plans.get(&function).map(|folds| apply(module, body, folds)));
+    }))
 }
 
-fn plan(program: &Program<'_>, function: Global, body: &Body) -> Folds {
+fn folds(program: &Program<'_>, function: Global, body: &Body) -> Folds {
     let is_ptrmask = |inst| program.module.called_intrinsic(body, inst) == Some(Intrinsic::Ptrmask);
     if !program.casts_in(function).iter().any(|cast| cast.is_to_integer()) && !body.insts().any(is_ptrmask) {
         return Folds::default();

@@ -9,11 +9,11 @@ use pointee_analysis::pointee::recover;
 use pointee_analysis::provenance::{Hindrance, HomedAllocation, Program, Site, StaticBlock, homed_allocations};
 use pointee_ir::{
     BString, Block, Body, Builder, CastOp, Edit, Flags, Global, GlobalData, GlobalKind, Inst, Intrinsic, Linkage,
-    Module, Op, Type, Value, Variable,
+    Module, Op, Type, TypeKind, Value, Variable,
 };
 use pointee_text::Speller;
 
-use super::Options;
+use super::{Change, Options};
 use crate::Outcome;
 
 /// An allocation that is to go.
@@ -31,30 +31,11 @@ struct Replacement {
     clearing: Option<(Global, Value)>,
 }
 
-pub(super) fn run(module: &mut Module, options: &Options, outcome: &mut Outcome) {
-    let promotions = plan(module, options, outcome);
-    if promotions.is_empty() {
-        return;
-    }
-    let mut symbols: HashMap<BString, Global> =
-        module.symbols().into_iter().map(|(name, g)| (name.into(), g)).collect();
-    let mut replacements = HashMap::<Global, HashMap<Inst, Replacement>>::default();
-    for promotion in promotions {
-        let Site { function, inst } = promotion.site;
-        let Some(pointer) = module.body(function).map(|body| body[inst].ty) else { continue };
-        let address = add_object(module, &mut symbols, &promotion, pointer);
-        let size = module.int(module.index_type(pointer), promotion.block.size as i64);
-        let memset = promotion.block.needs_clearing.then(|| declare_memset(module, &mut symbols, pointer));
-        let clearing = memset.flatten().map(|memset| (memset, size));
-        replacements.entry(function).or_default().insert(inst, Replacement { address, clearing });
-    }
-    module.edit_bodies(|module, function, body| replacements.get(&function).map(|calls| replace(module, body, calls)));
-}
-
-fn plan(module: &Module, options: &Options, outcome: &mut Outcome) -> Vec<Promotion> {
+pub(super) fn plan(program: &Program<'_>, options: &Options, outcome: &mut Outcome) -> Option<Change> {
+    let module = program.module;
     let (speller, pointees) = (Speller::new(module), LazyCell::new(|| recover(module)));
     let mut promotions = Vec::new();
-    for HomedAllocation { site, home, verdict } in homed_allocations(&Program::new(module)) {
+    for HomedAllocation { site, home, verdict } in homed_allocations(program) {
         let subject = format!("{} for {}", place(module, &speller, site), speller.value(None, home.into()));
         let report = match verdict {
             Ok(block) if block.size > options.max_static_bytes => {
@@ -77,7 +58,7 @@ fn plan(module: &Module, options: &Options, outcome: &mut Outcome) -> Vec<Promot
         };
         outcome.count(report, 1);
     }
-    promotions
+    (!promotions.is_empty()).then(|| Box::new(|module: &mut Module| promote(module, promotions)) as Change)
 }
 
 /// An instruction for a message: "the store in @f", or "the call of @g in @f (a.c:3:9)".
@@ -103,17 +84,32 @@ fn content_type(module: &Module, element: Option<Type>, size: u64) -> Type {
 
 /// Whether a variable of a type is sure to be valid, which one that holds a target's own type is not.
 fn can_be_zeroed(module: &Module, ty: Type) -> bool {
-    use pointee_ir::TypeKind::{Array, Target, X86Amx, X86Mmx};
     let (mut pending, mut seen) = (vec![ty], HashSet::default());
     while let Some(ty) = pending.pop() {
         match module.types[ty] {
-            Target(_) | X86Amx | X86Mmx => return false,
+            TypeKind::Target(_) | TypeKind::X86Amx | TypeKind::X86Mmx => return false,
             _ if !seen.insert(ty) => {}
-            Array { element, .. } => pending.push(element),
+            TypeKind::Array { element, .. } => pending.push(element),
             _ => pending.extend(module.types.struct_body(ty).iter().flat_map(|body| &body.fields)),
         }
     }
     true
+}
+
+fn promote(module: &mut Module, promotions: Vec<Promotion>) {
+    let mut symbols: HashMap<BString, Global> =
+        module.symbols().into_iter().map(|(name, g)| (name.into(), g)).collect();
+    let mut replacements = HashMap::<Global, HashMap<Inst, Replacement>>::default();
+    for promotion in promotions {
+        let Site { function, inst } = promotion.site;
+        let Some(pointer) = module.body(function).map(|body| body[inst].ty) else { continue };
+        let address = add_object(module, &mut symbols, &promotion, pointer);
+        let size = module.int(module.index_type(pointer), promotion.block.size as i64);
+        let memset = promotion.block.needs_clearing.then(|| declare_memset(module, &mut symbols, pointer));
+        let clearing = memset.flatten().map(|memset| (memset, size));
+        replacements.entry(function).or_default().insert(inst, Replacement { address, clearing });
+    }
+    module.edit_bodies(|module, function, body| replacements.get(&function).map(|calls| replace(module, body, calls)));
 }
 
 /// Adds the static object, and returns its address as a `pointer`.

@@ -6,6 +6,7 @@ mod heap_to_global;
 mod ptrtoaddr;
 mod unused;
 
+use pointee_analysis::provenance::Program;
 use pointee_ir::Module;
 
 pub use difference::pointer_difference;
@@ -29,24 +30,38 @@ pub struct Pass {
     /// The word after `--pass`.
     pub name: &'static str,
     pub description: &'static str,
-    pub run: fn(&mut Module, &Options, &mut Outcome),
+    plan: fn(&Program<'_>, &Options, &mut Outcome) -> Option<Change>,
 }
+
+/// What a pass has decided to do to the module that it looked at.
+type Change = Box<dyn FnOnce(&mut Module)>;
 
 /// Every pass, in the order in which each helps the next.
 pub static PASSES: &[Pass] = &[
     Pass {
         name: "heap-to-global",
         description: "Make a static object of a fixed-size allocation whose only home is one internal global",
-        run: heap_to_global::run,
+        plan: heap_to_global::plan,
     },
     Pass {
         name: "fold-addresses",
         description: "Fold known address bits, and differences of pointers with one base",
-        run: |module, _, outcome| fold_addresses::run(module, outcome),
+        plan: |program, _, outcome| fold_addresses::plan(program, outcome),
     },
     Pass {
         name: "ptrtoaddr",
         description: "Rewrite each ptrtoint that need not expose provenance",
-        run: |module, _, outcome| ptrtoaddr::run(module, outcome),
+        plan: |program, _, outcome| ptrtoaddr::plan(program, outcome),
     },
 ];
+
+/// Runs passes in order. They share one index of the module until one of them changes it.
+pub fn run(module: &mut Module, passes: &[&Pass], options: &Options, outcome: &mut Outcome) {
+    let mut passes = passes.iter();
+    while passes.len() > 0 {
+        let program = Program::new(module);
+        if let Some(change) = passes.find_map(|pass| (pass.plan)(&program, options, outcome)) {
+            change(module);
+        }
+    }
+}

@@ -1,41 +1,36 @@
 //! `ptrtoint` becomes `ptrtoaddr` where only the address is wanted.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashSet};
 use pointee_analysis::provenance::{Cast, Exposure, Program};
-use pointee_ir::{Body, CastOp, Edit, Flags, Global, Module, Op, Value};
+use pointee_ir::{Body, CastOp, Edit, Flags, Module, Op, Value};
 
+use super::Change;
 use super::difference::has_ptrtoaddr;
 use super::unused::remove_unused;
 use crate::Outcome;
 
-pub(super) fn run(module: &mut Module, outcome: &mut Outcome) {
-    let (plans, total) = plan(module);
-    let count = plans.values().map(Vec::len).sum();
-    if !has_ptrtoaddr(module) {
-        let version = module.dialect.version;
-        outcome.notes.extend((count > 0).then(|| {
-            format!(
-                "{version} has no `ptrtoaddr`, so every `ptrtoint` stays, though {count} of {total} need not expose; \
-                 run `convert --llvm 22` first to rewrite those"
-            )
-        }));
-        return;
+pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Change> {
+    let mut casts: Vec<_> = program.casts().iter().copied().filter(|cast| cast.op == CastOp::PtrToInt).collect();
+    let (total, exposure) = (casts.len(), LazyCell::new(|| Exposure::new(program)));
+    casts.retain(|cast| exposure.needs_only_address(cast));
+    let (count, version) = (casts.len(), program.module.dialect.version);
+    if count > 0 && !has_ptrtoaddr(program.module) {
+        outcome.notes.push(format!(
+            "{version} has no `ptrtoaddr`, so every `ptrtoint` stays, though {count} of {total} need not expose; \
+             run `convert --llvm 22` first to rewrite those"
+        ));
+        return None;
     }
-    module.edit_bodies(|module, function, body| plans.get(&function).map(|casts| rewrite(module, body, casts)));
     outcome.count("rewrote `ptrtoint` as `ptrtoaddr`", count);
     outcome.count("left `ptrtoint`, for a reason that `provenance` gives", total - count);
-}
-
-/// The casts to rewrite in each function, and the number of all `ptrtoint`s.
-fn plan(module: &Module) -> (HashMap<Global, Vec<Cast>>, usize) {
-    let program = Program::new(module);
-    let exposure = std::cell::LazyCell::new(|| Exposure::new(&program));
-    let casts = || program.casts().iter().filter(|cast| cast.op == CastOp::PtrToInt);
-    let mut plans = HashMap::<_, Vec<_>>::default();
-    for cast in casts().filter(|cast| exposure.needs_only_address(cast)) {
-        plans.entry(cast.global).or_default().push(*cast);
-    }
-    (plans, casts().count())
+    let apply = move |module: &mut Module| {
+        let groups: HashMap<_, _> =
+            casts.chunk_by(|a, b| a.global == b.global).map(|group| (group[0].global, group)).collect();
+        module.edit_bodies(|module, function, body| groups.get(&function).map(|casts| rewrite(module, body, casts)));
+    };
+    (count > 0).then(|| Box::new(apply) as Change)
 }
 
 fn rewrite(module: &Module, body: &mut Body, casts: &[Cast]) {

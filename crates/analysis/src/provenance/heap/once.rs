@@ -1,7 +1,7 @@
 //! Two proofs that an allocation runs at most once, after which its block may be kept for as long as the program likes.
 
 use foldhash::HashSet;
-use pointee_ir::Op;
+use pointee_ir::{Inst, Op};
 
 use super::renewal::{Calls, Renewal};
 use crate::provenance::program::{Program, Site};
@@ -31,22 +31,24 @@ pub(super) fn is_guarded(renewal: &Renewal<'_>) -> bool {
         return false;
     }
     // A function without the test leaves it to all its callers.
-    let (mut pending, mut asked) = (vec![renewal.allocation], HashSet::default());
+    let (mut pending, mut asked, mut stretches) = (vec![renewal.allocation], HashSet::default(), Vec::new());
     while let Some(site) = pending.pop() {
-        let (function, guard) = (site.function, guard(renewal, site));
-        let undisturbed = renewal.look_back(function, vec![renewal.before(site)], |inst| Some(inst) == guard).is_ok();
-        if !undisturbed || guard.is_none() && program.is_open(function) {
-            return false;
+        let guard = guard(renewal, site);
+        match guard {
+            None if program.is_open(site.function) => return false,
+            None if asked.insert(site.function) => pending.extend(program.callers(site.function)),
+            _ => {}
         }
-        if guard.is_none() && asked.insert(function) {
-            pending.extend(program.callers(function));
-        }
+        stretches.push((guard, site));
     }
-    true
+    // The allocation must not run between the test and itself.
+    stretches.into_iter().all(|(guard, site)| {
+        renewal.look_back(site.function, vec![renewal.before(site)], |inst| Some(inst) == guard).is_ok()
+    })
 }
 
 /// The nearest load of the home that must have given null for control to reach an instruction.
-fn guard(renewal: &Renewal<'_>, Site { function, inst }: Site) -> Option<pointee_ir::Inst> {
+fn guard(renewal: &Renewal<'_>, Site { function, inst }: Site) -> Option<Inst> {
     let (program, shape) = (renewal.program, renewal.program.shape(function));
     let mut dominators = std::iter::successors(Some(shape.block(inst)), |&block| shape.dominators.immediate(block));
     dominators.find_map(|block| {
