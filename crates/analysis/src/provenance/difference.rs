@@ -133,7 +133,8 @@ impl Program<'_> {
         }
         // A variable may hold what an instruction gave in an earlier turn of its loop.
         let repeats = |root: &Value| root.as_inst().is_some_and(|inst| self.shape(function).repeats(inst));
-        (!roots.is_empty() && !(through_variable && roots.iter().any(repeats))).then_some(roots)
+        let may_be_stale = through_variable && roots.iter().any(repeats);
+        (!roots.is_empty() && !may_be_stale).then_some(roots)
     }
 
     /// Whether two roots are different objects. No argument can point to an object that the function makes itself.

@@ -32,7 +32,7 @@ struct Computed {
 
 /// Writes a function and runs it at the same time.
 struct Run {
-    choices: std::vec::IntoIter<u64>,
+    choices: std::iter::Skip<std::vec::IntoIter<u64>>,
     text: String,
     count: usize,
     address_bits: u32,
@@ -148,7 +148,7 @@ proptest! {
                 Computed { number: 1, width: address_bits, value: cut(wide(6), address_bits) },
             ],
             integers: vec![Computed { number: 2, width: 32, value: cut(wide(8), 32) }],
-            choices: choices[10..].to_vec().into_iter(),
+            choices: choices.into_iter().skip(10),
         };
         for _ in 0..50 {
             if run.random().is_multiple_of(4) { run.add_pointer() } else { run.add_integer() }
