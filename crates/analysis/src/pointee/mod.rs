@@ -1,72 +1,168 @@
-//! Recovers what each opaque pointer points to.
+//! Recovers what each opaque pointer points to. `docs/recovery.md` describes the method.
+//!
+//! 1. The `sources` put the module's types into one `table`, and state what they know about globals and signatures.
+//! 2. Each function's `facts` are gathered, in parallel.
+//! 3. The solver decides the remaining variables, nearest to the evidence first.
+//! 4. The answers are made into typed-pointer types, which `query` then describes.
 
-use foldhash::HashMap;
-use pointee_ir::{Global, Module, Op, StructBody, Type, TypeKind, Value, typing};
+mod evidence;
+mod facts;
+mod materialize;
+mod query;
+mod solve;
+mod sources;
+mod table;
+mod values;
+
+use pointee_ir::{Global, Module, Op, SecondaryMap, Type, Value};
+use rayon::prelude::*;
+
+pub use self::evidence::{Confidence, Evidence};
+use self::facts::{Reader, Scratch, Sheet};
+use self::materialize::Typed;
+pub use self::query::*;
+use self::solve::{Graph, Solver};
+use self::sources::debug::DebugTypes;
+pub use self::sources::hints::{Hint, HintError, HintFault, HintType};
+use self::sources::other_modules::{Program, Unit};
+use self::sources::vtable::Vtables;
+use self::sources::{Languages, Sources, hints};
+use self::table::{Table, Var};
+use self::values::Values;
 
 /// The recovered types of an opaque module, as typed-pointer types in its own pool.
 ///
-/// Each answer has the same shape and layout as the opaque type that it stands for.
+/// Each answer has the same shape and layout as the opaque type that it stands for. Every method takes the module
+/// that was analysed.
 pub struct Pointees {
-    twins: HashMap<Type, Type>,
-    structs: Vec<Type>,
+    table: Table,
+    graph: Graph,
+    typed: Typed,
+    languages: Languages,
+    debug: DebugTypes,
+    vtables: Vtables,
+    sheets: Vec<(Global, Sheet)>,
+    /// For each defined function its place in `sheets`, its number of parameters, and the types of its values.
+    functions: SecondaryMap<Global, Option<(usize, usize, Box<[Type]>)>>,
 }
 
 /// Recovers the pointee types of a valid opaque module.
 pub fn recover(module: &Module) -> Pointees {
-    let types = &module.types;
-    let declare = |&ty: &Type| Some(types.declare_struct(types.named(ty)?.name.clone()));
-    let structs: Vec<_> = module.structs.iter().filter_map(declare).collect();
-    let pointees = Pointees { twins: module.structs.iter().copied().zip(structs.iter().copied()).collect(), structs };
-    for &ty in &module.structs {
-        if let Some(body) = types.struct_body(ty) {
-            let fields = body.fields.iter().map(|&field| pointees.twin(module, field)).collect();
-            types.define_struct(pointees.twins[&ty], StructBody { fields, packed: body.packed });
-        }
+    let solver = Solver::new(module, Languages::of(module));
+    let (solver, sources, sheets) = gather(solver, |_| ());
+    conclude(solver, sources, sheets)
+}
+
+/// As [`recover`], with the types of some slots fixed.
+pub fn recover_with(module: &Module, hints: &[Hint]) -> Result<Pointees, HintError> {
+    recover_unit(module, hints, |_| ())
+}
+
+/// Recovers the types of the modules of one program together, so that each types the symbols that it shares with
+/// the others. Each comes with its hints. An error says which module's hint is at fault.
+pub fn recover_program(modules: &[(&Module, &[Hint])]) -> Result<Vec<Pointees>, (usize, HintError)> {
+    let recover_each = |program: Option<&Program>| {
+        let recover = |(index, &(module, hints))| {
+            let tell = |solver: &mut Solver| program.into_iter().for_each(|program| program.tell(solver, index));
+            recover_unit(module, hints, tell).map_err(|error| (index, error))
+        };
+        let results: Vec<_> = modules.par_iter().enumerate().map(recover).collect();
+        results.into_iter().collect::<Result<Vec<_>, _>>()
+    };
+    if let &[(module, hints)] = modules {
+        return Ok(vec![recover_with(module, hints).map_err(|error| (0, error))?]);
     }
-    pointees
+    let alone = recover_each(None)?;
+    let units = modules.iter().zip(&alone).map(|(&(module, _), pointees)| Unit { module, pointees });
+    recover_each(Some(&Program::new(units.collect())))
+}
+
+fn recover_unit(module: &Module, hints: &[Hint], tell: impl FnOnce(&mut Solver)) -> Result<Pointees, HintError> {
+    let mut solver = Solver::new(module, Languages::of(module));
+    let stated = hints::read(&mut solver, hints)?;
+    let (mut solver, sources, mut sheets) = gather(solver, tell);
+    stated.check_names(&solver)?;
+    for &(index, term) in &stated.local {
+        let Slot::Inst(function, inst) = hints[index].slot else { continue };
+        let Some((body, (_, sheet))) = module.body(function).zip(sheets.iter_mut().find(|(it, _)| *it == function))
+        else {
+            continue;
+        };
+        let var = match body[inst].op {
+            Op::Alloca { .. } => sheet.cell_of(inst),
+            _ => sheet.spot(body, inst.into()).place.map(|place| place.var),
+        };
+        let var = var.ok_or(HintError { index, cause: HintFault::SlotNotPointer })?;
+        solver.relate(term, table::Term::pointer(var), evidence::Link::Same);
+    }
+    Ok(conclude(solver, sources, sheets))
+}
+
+/// Hears the sources and reads the bodies. `tell` speaks after the module's own sources.
+fn gather<'m>(mut solver: Solver<'m>, tell: impl FnOnce(&mut Solver)) -> (Solver<'m>, Sources, Vec<(Global, Sheet)>) {
+    let module = solver.module;
+    let sources = Sources::read(&mut solver);
+    tell(&mut solver);
+    sources::merge_namesakes(&mut solver);
+    let read = |scratch: &mut Scratch, (function, body)| {
+        (function, Reader::read(module, &solver.table, &sources, function, body, scratch))
+    };
+    let mut sheets: Vec<_> = module.par_bodies().map_init(Scratch::default, read).collect();
+    solver.adopt(&mut sheets);
+    (solver, sources, sheets)
+}
+
+fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet)>) -> Pointees {
+    let module = solver.module;
+    solver.load(&mut sheets);
+    facts::constant::read_initializers(&mut solver);
+    let (table, graph) = solver.solve();
+    let own = sheets.iter().flat_map(|(_, sheet)| sheet.vars());
+    let typed = Typed::new(module, &table, (0..table.module_vars()).map(Var::at).chain(own));
+    let types: Vec<_> = (module.par_bodies().zip(&sheets))
+        .map(|((_, body), (_, sheet))| {
+            (body.params.len(), Values { module, table: &table, typed: &typed, body, sheet }.all())
+        })
+        .collect();
+    let mut functions = SecondaryMap::with_capacity(module.global_bound());
+    for (index, (param_count, types)) in types.into_iter().enumerate() {
+        functions[sheets[index].0] = Some((index, param_count, types));
+    }
+    Pointees {
+        table,
+        graph,
+        typed,
+        languages: sources.languages,
+        debug: sources.debug,
+        vtables: sources.vtables,
+        sheets,
+        functions,
+    }
 }
 
 impl Pointees {
     /// The typed twin of an opaque type when no value says more: a named struct has its recovered fields, and
     /// any other pointer is `i8*`.
     pub fn twin(&self, module: &Module, ty: Type) -> Type {
-        match &module.types[ty] {
-            TypeKind::Named(_) => self.twins.get(&ty).copied().unwrap_or(ty),
-            &TypeKind::Pointer { space, .. } => module.types.typed_pointer(Type::I8, space),
-            kind if kind.parts().next().is_none() => ty,
-            kind => module.types.intern(kind.map_parts(|part| self.twin(module, part))),
-        }
+        self.typed.twin(module, ty)
     }
 
     /// The typed content of a variable, alias or ifunc, or the typed signature of a function.
     pub fn content(&self, module: &Module, global: Global) -> Type {
-        self.twin(module, module[global].content)
+        self.typed.dress(module, &self.table, module[global].content, self.table.content(global))
     }
 
-    /// The typed type of a parameter or instruction of a function. For an `alloca` it points to the typed
-    /// twin of what is allocated.
-    pub fn value(&self, module: &Module, function: Global, value: Value) -> Type {
-        let Some(body) = module.body(function) else { return Type::VOID };
-        let ty = module.type_of(body, value);
-        let reached = value.as_inst().and_then(|inst| match body[inst].op {
-            Op::Alloca { allocated, .. } => Some(allocated),
-            Op::Gep { source } => body
-                .operands(inst)
-                .iter()
-                .skip(2)
-                .try_fold(source, |ty, &index| typing::gep_step(module, ty, index).ok()),
-            _ => None,
-        });
-        match (reached, module.types.address_space(ty)) {
-            (Some(pointee), Some(space)) => {
-                module.types.with_scalar(ty, module.types.typed_pointer(self.twin(module, pointee), space))
-            }
-            _ => self.twin(module, ty),
-        }
+    /// The typed type of a parameter or instruction of a function, even once its body is gone. For an `alloca`
+    /// it points to the typed twin of what is allocated, or to what its uses show an array of bytes to be.
+    pub fn value(&self, _module: &Module, function: Global, value: Value) -> Type {
+        let ty = |(_, param_count, types): &(usize, usize, Box<[Type]>)| {
+            types.get(facts::position(*param_count, value)?).copied()
+        };
+        self.functions[function].as_ref().and_then(ty).unwrap_or(Type::I8_PTR)
     }
 
     /// Every named struct that an answer can mention, in a fixed order and with no name twice.
     pub fn structs(&self) -> &[Type] {
-        &self.structs
+        &self.typed.structs
     }
 }

@@ -1,0 +1,306 @@
+//! Decides the variables, nearest to the evidence first.
+//!
+//! Each is decided once, by a [vote](vote) of its uses and its decided neighbours, so the work is linear. Deciding
+//! one can link others: the cells behind two pointers, or a loaded value and the field that it turns out to be.
+
+mod load;
+mod relate;
+pub(super) mod vote;
+
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
+use pointee_ir::{Global, Inst, Module, id};
+
+use self::relate::Pending;
+use super::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
+use super::sources::Languages;
+use super::table::{Answer, Table, Term, Var};
+
+id! {
+    /// A [`Clue`] about one variable.
+    #[derive(PartialOrd, Ord)]
+    pub struct ClueId;
+}
+
+/// One thing that is known about a variable.
+#[derive(Clone, Copy, Debug)]
+pub enum Clue {
+    /// A use finds `term` at `offset`, or puts it there if `written`.
+    Holds {
+        offset: i32,
+        term: Term,
+        sign: Sign,
+        count: u8,
+        written: bool,
+    },
+    /// The pointer comes from `other` if `incoming`, and else goes there.
+    Flow {
+        other: Var,
+        link: Link,
+        incoming: bool,
+    },
+    /// The pointer is `offset` bytes into `base`.
+    Inside {
+        base: Var,
+        offset: i32,
+    },
+    /// `derived` points `offset` bytes into this.
+    Around {
+        derived: Var,
+        offset: i32,
+    },
+    Size(u32),
+}
+
+/// Where in the module a clue is seen.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Site {
+    pub global: Option<Global>,
+    pub inst: Option<Inst>,
+}
+
+#[derive(Clone, Copy)]
+struct Listed {
+    clue: Clue,
+    site: Site,
+    next: Option<ClueId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    latest: Option<ClueId>,
+    /// The clue that decided it.
+    reason: Option<ClueId>,
+    /// One more than the level at which it waits in the queue, or zero.
+    waiting: Level,
+    /// Whether its vote was too close once, so that it waited for more neighbours.
+    deferred: bool,
+    /// Whether its answer may spread, once someone has asked.
+    spreads: Option<bool>,
+}
+
+/// The clues of each variable. It outlives the solver, to explain the answers.
+#[derive(Default)]
+pub struct Graph {
+    nodes: Vec<Node>,
+    clues: Vec<Listed>,
+}
+
+impl Graph {
+    #[inline]
+    fn node(&self, var: Var) -> Node {
+        self.nodes.get(var.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn node_mut(&mut self, var: Var) -> &mut Node {
+        if var.index() >= self.nodes.len() {
+            self.nodes.resize((var.index() + 1).next_multiple_of(1 << 10), Node::default());
+        }
+        &mut self.nodes[var.index()]
+    }
+
+    /// The clues about a variable, latest first.
+    #[inline]
+    pub fn clues(&self, var: Var) -> impl Iterator<Item = (ClueId, Clue)> + '_ {
+        let ids = std::iter::successors(self.node(var).latest, |id| self.clues[id.index()].next);
+        ids.map(|id| (id, self.clues[id.index()].clue))
+    }
+
+    pub fn clue(&self, id: ClueId) -> (Clue, Site) {
+        (self.clues[id.index()].clue, self.clues[id.index()].site)
+    }
+
+    pub fn reason(&self, var: Var) -> Option<ClueId> {
+        self.node(var).reason
+    }
+
+    /// Whether a variable's answer is a good guide to its neighbours', as far as anyone asked.
+    pub fn spreads(&self, var: Var) -> bool {
+        self.node(var).spreads != Some(false)
+    }
+
+    /// Whether the vote on a variable was close.
+    pub fn is_contested(&self, var: Var) -> bool {
+        self.node(var).deferred
+    }
+}
+
+/// Variables by level, first in and first out.
+struct Queue {
+    levels: [VecDeque<Var>; FARTHEST as usize + 1],
+    occupied: u64,
+}
+
+impl Queue {
+    fn push(&mut self, level: Level, var: Var) {
+        self.levels[usize::from(level)].push_back(var);
+        self.occupied |= 1 << level;
+    }
+
+    fn pop(&mut self) -> Option<(Level, Var)> {
+        let level = self.occupied.trailing_zeros();
+        let waiting = self.levels.get_mut(level as usize)?;
+        let var = waiting.pop_front()?;
+        self.occupied ^= u64::from(waiting.is_empty()) << level;
+        Some((level as Level, var))
+    }
+}
+
+/// Takes what the sources say, and then [solves](Self::solve).
+pub struct Solver<'m> {
+    pub module: &'m Module,
+    pub table: Table,
+    pub languages: Languages,
+    graph: Graph,
+    queue: Queue,
+    site: Site,
+    /// Types nest and links chain without limit, so this replaces recursion.
+    pending: Vec<Pending>,
+    draining: bool,
+    /// The links that relating has made, which would otherwise go round a cyclic type for ever.
+    derived: HashSet<(Var, Var)>,
+    ballots: Vec<vote::Ballot>,
+}
+
+impl<'m> Solver<'m> {
+    pub fn new(module: &'m Module, languages: Languages) -> Self {
+        Self {
+            module,
+            table: Table::new(module),
+            languages,
+            graph: Graph::default(),
+            queue: Queue { levels: std::array::from_fn(|_| VecDeque::new()), occupied: 0 },
+            site: Site::default(),
+            pending: Vec::new(),
+            draining: false,
+            derived: HashSet::default(),
+            ballots: Vec::new(),
+        }
+    }
+
+    /// Says which global the next clues are seen in.
+    pub fn enter(&mut self, global: Global) {
+        self.site = Site { global: Some(global), inst: None };
+    }
+
+    /// States what a variable points to. The first statement holds, so sources speak in the order of their rank.
+    pub fn state(&mut self, var: Var, term: Term, evidence: Evidence) {
+        match self.table.term(var) {
+            Some(earlier) => self.relate(term, earlier, Link::Same),
+            None => self.decide(var, Answer::new(term, evidence, STATED), None),
+        }
+    }
+
+    /// Notes that a pointer goes from one variable to another.
+    pub fn link(&mut self, from: Var, to: Var, link: Link) {
+        if from != to && from != Table::NOWHERE && to != Table::NOWHERE {
+            self.add_clue(from, Clue::Flow { other: to, link, incoming: false });
+            let id = self.add_clue(to, Clue::Flow { other: from, link, incoming: true });
+            self.follow_flow(from, to, link, id);
+        }
+    }
+
+    /// Notes a clue that does not involve another variable.
+    pub fn note(&mut self, var: Var, clue: Clue) {
+        self.add_clue(var, clue);
+        match (self.table.answer(var), clue) {
+            (Some(_), _) => self.follow(var, None, clue),
+            (None, Clue::Holds { sign, .. }) => self.schedule(var, sign.level()),
+            (None, _) => {}
+        }
+    }
+
+    fn add_clue(&mut self, var: Var, clue: Clue) -> ClueId {
+        let id = ClueId::at(self.graph.clues.len());
+        let next = self.graph.node_mut(var).latest.replace(id);
+        self.graph.clues.push(Listed { clue, site: self.site, next });
+        id
+    }
+
+    fn schedule(&mut self, var: Var, level: Level) {
+        let (node, level) = (self.graph.node_mut(var), level.min(FARTHEST));
+        if node.waiting == 0 || level + 1 < node.waiting && !node.deferred {
+            node.waiting = level + 1;
+            self.queue.push(level, var);
+        }
+    }
+
+    /// Gives a variable its answer, and draws the consequences.
+    fn decide(&mut self, var: Var, answer: Answer, reason: Option<ClueId>) {
+        self.table.set_answer(var, answer);
+        let node = self.graph.node_mut(var);
+        node.reason = reason;
+        let mut next = node.latest;
+        let outer = self.site;
+        while let Some(id) = next {
+            let listed = self.graph.clues[id.index()];
+            self.site = listed.site;
+            self.follow(var, Some(id), listed.clue);
+            next = listed.next;
+        }
+        self.site = outer;
+    }
+
+    /// Acts on a clue about a variable that has an answer.
+    fn follow(&mut self, var: Var, id: Option<ClueId>, clue: Clue) {
+        match (clue, id) {
+            (Clue::Holds { offset, term, sign, written, .. }, _) => self.apply_use(var, offset, term, sign, written),
+            (Clue::Flow { other, link, incoming: true }, Some(id)) => self.follow_flow(other, var, link, id),
+            (Clue::Flow { other, link, incoming: false }, Some(id)) => self.follow_flow(var, other, link, id),
+            (Clue::Inside { base, offset }, _) => self.follow_offset(base, offset, var),
+            (Clue::Around { derived, offset }, _) => self.follow_offset(var, offset, derived),
+            _ => {}
+        }
+    }
+
+    fn follow_flow(&mut self, from: Var, to: Var, link: Link, id: ClueId) {
+        let (known, open, forward) = match (self.table.answer(from), self.table.answer(to)) {
+            (Some(source), Some(sink)) => return self.meet(source.term, sink.term, link),
+            (Some(source), None) => (source, to, true),
+            (None, Some(sink)) => (sink, from, false),
+            (None, None) => return,
+        };
+        if link == Link::Same && known.level == STATED {
+            self.pending.push(Pending::Copy(open, known, id));
+            self.drain_pending();
+        } else if known.term != Term::Void {
+            self.schedule(open, vote::arrival(known, link.hop(forward)));
+        }
+    }
+
+    fn follow_offset(&mut self, base: Var, offset: i32, derived: Var) {
+        match (self.table.answer(base), self.table.answer(derived)) {
+            (Some(_), Some(inner)) if inner.term != Term::Void && inner.term != Term::BYTE => {
+                self.apply_use(base, offset, inner.term, Sign::Blind, false);
+            }
+            (Some(outer), None) if outer.term != Term::Void => self.schedule(derived, outer.level.max(NAMED) + 1),
+            (None, Some(inner)) if inner.term != Term::Void => self.schedule(base, vote::arrival(inner, vote::OUTWARD)),
+            _ => {}
+        }
+    }
+
+    /// Decides every variable that any evidence reaches.
+    pub fn solve(mut self) -> (Table, Graph) {
+        self.drain();
+        // What is left has no name anywhere. One shape at a time spreads, so that its neighbours share it.
+        for index in 0..self.table.var_bound() {
+            let var = Var::at(index);
+            if self.table.answer(var).is_none() {
+                self.invent_shape(var);
+                self.drain();
+            }
+        }
+        (self.table, self.graph)
+    }
+
+    fn drain(&mut self) {
+        while let Some((level, var)) = self.queue.pop() {
+            if self.table.answer(var).is_none() && self.graph.node(var).waiting == level + 1 {
+                self.graph.node_mut(var).waiting = 0;
+                self.hold_vote(var, level);
+            }
+        }
+    }
+}

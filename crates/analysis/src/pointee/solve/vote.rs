@@ -1,0 +1,292 @@
+//! Picks a variable's type: each use and each decided neighbour proposes one, and backs those that it fits.
+//!
+//! A pointer may lose its outer type on the way without a trace in the IR, as when it becomes a pointer to a base
+//! class. So the types that flow in contain the declared type, which in turn contains the types that it is used at.
+
+use pointee_ir::Module;
+use smallvec::SmallVec;
+
+use super::{Clue, ClueId, Graph, Solver};
+use crate::pointee::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
+use crate::pointee::table::{Answer, Fit, Keyword, Origin, Table, Term, Var};
+
+/// The levels that a type loses from a pointer into an object to the pointer to its start.
+pub(super) const OUTWARD: Level = 6;
+/// The levels that a close vote waits for more neighbours.
+const DELAY: Level = 6;
+/// More candidates than this are not weighed: the pointer is generic.
+const MOST_CANDIDATES: usize = 12;
+/// Percentages of the weight of all ballots.
+const CLEAR_MAJORITY: u32 = 80;
+const MAJORITY: u32 = 60;
+
+/// The level at which a neighbour's answer arrives.
+pub(super) fn arrival(answer: Answer, hop: Level) -> Level {
+    // `char *` is the other way to say `void *`.
+    let generic = if answer.term == Term::BYTE { 4 } else { 0 };
+    (answer.level.max(NAMED) + hop + generic).min(FARTHEST)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Use(Sign),
+    Source,
+    Sink,
+    /// A pointer into the object has this type.
+    Part,
+}
+
+/// What one clue says about a variable's type.
+#[derive(Clone, Copy, Debug)]
+pub struct Ballot {
+    pub clue: ClueId,
+    pub answer: Answer,
+    pub offset: i32,
+    role: Role,
+    weight: u32,
+    /// Whether the term's pointers belong to one object or one use, and must not be shared.
+    borrowed: bool,
+}
+
+impl Ballot {
+    pub fn is_use(&self) -> bool {
+        matches!(self.role, Role::Use(_))
+    }
+
+    /// Whether it is good evidence for the type at the very start of the object.
+    pub fn is_firm(&self) -> bool {
+        self.offset == 0 && self.answer.term != Term::BYTE && self.weight >= 5
+    }
+}
+
+/// A type with its best ballot, and the percentage of the weight that backs it.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub ballot: Ballot,
+    pub support: u32,
+}
+
+/// All that a vote looks at.
+#[derive(Clone, Copy)]
+pub struct Voter<'a> {
+    pub module: &'a Module,
+    pub table: &'a Table,
+    pub graph: &'a Graph,
+}
+
+impl Voter<'_> {
+    /// What a clue says, given the answers so far.
+    pub fn ballot(self, clue: ClueId, about: Clue) -> Option<Ballot> {
+        let table = self.table;
+        let neighbour =
+            |var: Var| table.answer(var).filter(|answer| answer.term != Term::Void && self.graph.spreads(var));
+        let ballot = |role, offset, from: Answer, term: Term, hop, weight: u32| {
+            let answer = Answer { term, source: from.source.filter(|_| term == from.term), ..from };
+            let answer = Answer { level: arrival(answer, hop), ..answer };
+            let weight = if term == Term::BYTE {
+                weight.div_ceil(3)
+            } else {
+                weight * 12 / (8 + u32::from(from.level.max(NAMED)))
+            };
+            Ballot {
+                clue,
+                answer,
+                offset,
+                role,
+                weight: weight.max(1),
+                borrowed: from.evidence == Evidence::Definition && from.level == STATED,
+            }
+        };
+        Some(match about {
+            Clue::Holds { offset, term, sign, count, .. } => {
+                let answer = Answer::new(term, sign.evidence(), sign.level());
+                let weight = sign.weight() * (3 + count.max(1).ilog2()) / 3;
+                Ballot { clue, answer, offset, role: Role::Use(sign), weight, borrowed: sign != Sign::Variable }
+            }
+            Clue::Flow { other, link, incoming } => {
+                let from = neighbour(other)?;
+                let term = if table.definition(other).is_some() { table.element(from.term) } else { from.term };
+                if term.record().is_some_and(|record| table[record].is_literal()) && from.level == STATED {
+                    return None;
+                }
+                let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
+                ballot(role, 0, from, term, link.hop(incoming), link.weight())
+            }
+            Clue::Inside { base, offset } => {
+                let from = neighbour(base)?;
+                let found = table.outermost(self.module, from.term, offset.into())?;
+                let weight = if found.strayed && !found.whole || found.learned { 2 } else { 8 };
+                Ballot { borrowed: true, ..ballot(Role::Source, 0, from, table.element(found.term), 1, weight) }
+            }
+            Clue::Around { derived, offset } => {
+                let from = neighbour(derived).filter(|from| from.term != Term::BYTE)?;
+                ballot(Role::Part, offset, from, from.term, OUTWARD, 3)
+            }
+            Clue::Size(_) => return None,
+        })
+    }
+
+    /// Whether a ballot's type could be the variable's: it is at the start, or is one of an array.
+    fn proposes(self, ballot: &Ballot) -> bool {
+        let size = || self.table.size(self.module, ballot.answer.term).and_then(|size| i32::try_from(size).ok());
+        let in_array = || size().is_some_and(|size| ballot.offset.checked_rem(size) == Some(0));
+        ballot.offset == 0 || !matches!(ballot.role, Role::Use(Sign::Blind | Sign::Access)) && in_array()
+    }
+
+    /// How far a ballot backs a type, in percent.
+    fn backing(self, ballot: &Ballot, candidate: Term) -> u32 {
+        let (module, table, term) = (self.module, self.table, ballot.answer.term);
+        let (outer, inner) = if ballot.role == Role::Source { (term, candidate) } else { (candidate, term) };
+        let is_record = inner.record().is_some();
+        // Code that knows the struct reaches its first member through it, so a bare access speaks against it.
+        let is_bare = matches!(ballot.role, Role::Use(Sign::Access | Sign::ScalarTag)) && ballot.offset == 0;
+        match table.fit(module, outer, ballot.offset.into(), inner) {
+            Fit::Found(found) if found.whole && !found.strayed => 100,
+            Fit::Found(found) if found.strayed => match ballot.role {
+                Role::Use(Sign::Access | Sign::Blind) if term != Term::BYTE => 30,
+                _ if found.whole => 85,
+                _ => 40,
+            },
+            Fit::Found(found) if found.learned || ballot.offset != 0 => 95,
+            Fit::Found(_) if is_bare => 55,
+            Fit::Found(_) => 80,
+            Fit::Gap(..) if !is_record => {
+                if ballot.role == Role::Source {
+                    40
+                } else {
+                    90
+                }
+            }
+            Fit::Gap(..) | Fit::Tolerated => 50,
+            Fit::Conflict if term == Term::BYTE => 30,
+            Fit::Conflict if ballot.offset != 0 => 0,
+            Fit::Conflict if table.is_header(module, candidate, term) => 60,
+            Fit::Conflict if table.is_header(module, term, candidate) => 40,
+            Fit::Conflict if table.fit(module, inner, 0, outer).found().is_some() => 35,
+            Fit::Conflict => 0,
+        }
+    }
+
+    fn support(self, ballots: &[Ballot], candidate: Term) -> u32 {
+        let total: u64 = ballots.iter().map(|ballot| u64::from(ballot.weight)).sum();
+        let backed = ballots.iter().map(|ballot| u64::from(ballot.weight * self.backing(ballot, candidate)));
+        (backed.sum::<u64>() / total.max(1)) as u32
+    }
+
+    /// The types that the ballots propose, best first. `None` if there are too many to be a choice.
+    pub fn candidates(self, var: Var, ballots: &[Ballot]) -> SmallVec<[Candidate; 4]> {
+        let mut candidates: SmallVec<[Candidate; 4]> = SmallVec::new();
+        let rank = |ballot: &Ballot| (ballot.offset != 0, ballot.answer.level, ballot.answer.evidence);
+        let (uses, flows) = (ballots.iter().filter(|it| it.is_use()), ballots.iter().filter(|it| !it.is_use()));
+        for &ballot in uses.chain(flows).filter(|ballot| self.proposes(ballot)) {
+            let room = candidates.len() < MOST_CANDIDATES;
+            match candidates.iter_mut().find(|known| self.table.alike(known.ballot.answer.term, ballot.answer.term)) {
+                Some(known) if rank(&ballot) <= rank(&known.ballot) => known.ballot = ballot,
+                None if room => candidates.push(Candidate { ballot, support: 0 }),
+                _ => {}
+            }
+        }
+        for candidate in &mut candidates {
+            candidate.support = self.support(ballots, candidate.ballot.answer.term);
+        }
+        if candidates.len() > 1 {
+            let sizes = self.graph.clues(var).filter_map(|(_, clue)| match clue {
+                Clue::Size(bytes) => Some(u64::from(bytes)),
+                _ => None,
+            });
+            let sizes: SmallVec<[u64; 4]> = sizes.take(4).collect();
+            candidates.sort_by_cached_key(|candidate| {
+                let size = self.table.size(self.module, candidate.ballot.answer.term);
+                let bonus = size.map_or(5, |size| if sizes.contains(&size) { 15 } else { 0 });
+                let bonus = if sizes.is_empty() { 0 } else { bonus };
+                (std::cmp::Reverse(candidate.support + bonus), rank(&candidate.ballot))
+            });
+        }
+        candidates
+    }
+
+    /// Whether most of a decided variable's neighbours agree with it. If not it is generic, whatever it does inside.
+    fn agrees_with_neighbours(self, var: Var, term: Term) -> bool {
+        let (mut agreeing, mut opposed) = (0, 0);
+        for (id, clue) in self.graph.clues(var).filter(|(_, clue)| matches!(clue, Clue::Flow { .. })) {
+            match self.ballot(id, clue).filter(|ballot| ballot.answer.term != Term::BYTE) {
+                Some(ballot) if self.backing(&ballot, term) == 0 => opposed += 1,
+                Some(_) => agreeing += 1,
+                None => {}
+            }
+        }
+        opposed < 2 || agreeing > opposed
+    }
+}
+
+impl Solver<'_> {
+    fn voter(&self) -> Voter<'_> {
+        Voter { module: self.module, table: &self.table, graph: &self.graph }
+    }
+
+    fn collect_ballots(&mut self, var: Var) -> Vec<Ballot> {
+        let mut ballots = std::mem::take(&mut self.ballots);
+        ballots.clear();
+        let mut next = self.graph.node(var).latest;
+        while let Some(id) = next {
+            let listed = self.graph.clues[id.index()];
+            if let Clue::Flow { other, .. } = listed.clue
+                && self.graph.node(other).spreads.is_none()
+                && let Some(answer) = self.table.answer(other).filter(|answer| answer.level != STATED)
+            {
+                self.graph.node_mut(other).spreads = Some(self.voter().agrees_with_neighbours(other, answer.term));
+            }
+            ballots.extend(self.voter().ballot(id, listed.clue));
+            next = listed.next;
+        }
+        ballots
+    }
+
+    /// Decides a variable whose turn has come, unless it had better wait.
+    pub(super) fn hold_vote(&mut self, var: Var, level: Level) {
+        let ballots = self.collect_ballots(var);
+        let candidates = self.voter().candidates(var, &ballots);
+        let fits_uses = |candidate: &Candidate| {
+            let term = candidate.ballot.answer.term;
+            let misfit =
+                |ballot: &&Ballot| ballot.is_use() && ballot.offset != 0 && self.voter().backing(ballot, term) <= 30;
+            let misfits: u32 = ballots.iter().filter(misfit).map(|ballot| ballot.weight).sum();
+            term.record().is_some() || misfits == 0 || misfits < candidate.ballot.weight / 2
+        };
+        let best = candidates.first().copied().filter(fits_uses);
+        self.ballots = ballots;
+        let Some(Candidate { ballot, support }) = best else { return };
+        let node = self.graph.node_mut(var);
+        if ballot.answer.level > level + DELAY / 2 {
+            return self.schedule(var, ballot.answer.level);
+        }
+        if support < CLEAR_MAJORITY && !node.deferred {
+            self.schedule(var, level + DELAY);
+            self.graph.node_mut(var).deferred = true;
+            return;
+        }
+        let mut answer = Answer { level: ballot.answer.level.max(level).max(NAMED), ..ballot.answer };
+        let rivals = candidates.iter().filter(|candidate| candidate.ballot.answer.term != Term::BYTE).count();
+        let is_used =
+            self.ballots.iter().any(|ballot| matches!(ballot.role, Role::Use(sign) if sign.level() <= NAMED + 1));
+        if support < MAJORITY && rivals > 2 && (!is_used || support < MAJORITY / 3) {
+            answer = Answer::new(Term::Void, Evidence::Conflict, answer.level);
+        } else if ballot.borrowed {
+            answer.term = self.copy(answer.term);
+        }
+        self.decide(var, answer, Some(ballot.clue));
+    }
+
+    /// Makes a new struct for a variable whose accesses fit no type that has a name.
+    pub(super) fn invent_shape(&mut self, var: Var) {
+        let off_start = |(_, clue): &(ClueId, Clue)| matches!(clue, Clue::Holds { offset: 1.., .. });
+        let Some((clue, _)) = self.graph.clues(var).find(off_start) else { return };
+        let all_bytes =
+            self.graph.clues(var).all(|(_, clue)| !matches!(clue, Clue::Holds { term, .. } if term != Term::BYTE));
+        let (term, evidence) = match all_bytes {
+            true => (Term::BYTE, Evidence::Access),
+            false => (Term::Record(self.table.add_record(Origin::Shape, Keyword::None, "")), Evidence::Shape),
+        };
+        self.decide(var, Answer::new(term, evidence, FARTHEST / 2), Some(clue));
+    }
+}
