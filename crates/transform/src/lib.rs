@@ -2,6 +2,7 @@
 //!
 //! Every transformation takes a valid module. After a refusal the module is in no defined state.
 
+mod detour;
 pub mod lower;
 pub mod opt;
 mod outcome;

@@ -2,6 +2,12 @@
 //!
 //! A consumer is a folder with a [`Profile`] and its passes, and a row in [`PROFILES`].
 
+mod check;
+mod cmpxchg;
+mod nvvm;
+mod site;
+mod spir;
+
 use bstr::ByteSlice;
 use pointee_ir::{GlobalData, Module, Type, Version};
 
@@ -9,7 +15,7 @@ use crate::lower::Quirks;
 use crate::{Obstacle, Outcome, Refusal};
 
 /// Every profile.
-pub static PROFILES: &[&Profile] = &[];
+pub static PROFILES: &[&Profile] = &[&nvvm::NVVM, &spir::SPIR];
 
 /// A change to a module. It returns what it cannot express.
 type Pass = fn(&mut Module, &mut Outcome) -> Vec<Obstacle>;
@@ -25,22 +31,25 @@ pub struct Profile {
     architectures: &'static [&'static str],
     pub(crate) quirks: Quirks,
     /// The passes on the input, whose pointers may be typed or opaque.
-    pub(crate) before: &'static [Pass],
+    pub(crate) before_lowering: &'static [Pass],
+    /// The passes on the instructions and types of the target version, with the pointers of the input.
+    pub(crate) before_typing: &'static [Pass],
     /// The signature that the consumer demands of a declared function, given the typed one that it would get.
     pub(crate) signature: fn(&Module, &GlobalData, Type) -> Type,
     /// The passes on the typed and lowered module.
-    pub(crate) after: &'static [Pass],
+    pub(crate) last: &'static [Pass],
 }
 
 /// LLVM itself, which needs nothing more.
-pub(crate) static LLVM: Profile = Profile {
+pub(crate) const LLVM: Profile = Profile {
     name: "llvm",
     version: Version::LAST_TYPED,
     architectures: &[],
     quirks: Quirks::NONE,
-    before: &[],
+    before_lowering: &[],
+    before_typing: &[],
     signature: |_, _, typed| typed,
-    after: &[],
+    last: &[],
 };
 
 impl Profile {

@@ -35,16 +35,17 @@ pub fn retype(
         upgrade::upgrade(module, Dialect { version: target, ..module.dialect }, outcome)?;
     }
     // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
-    let mut obstacles = profile::run(profile.before, module, outcome);
+    let mut obstacles = profile::run(profile.before_lowering, module, outcome);
     let lowering = Lowering::new(module, target, &profile.quirks);
     obstacles.extend(lowering.expand(module, outcome).err().into_iter().flat_map(|refusal| refusal.obstacles));
     Refusal::check(obstacles)?;
+    Refusal::check(profile::run(profile.before_typing, module, outcome))?;
     if !module.dialect.is_typed() {
         add_pointees(module, target, profile);
         outcome.count("gave pointers their types", 1);
     }
     lowering.finish(module, outcome);
-    Refusal::check(profile::run(profile.after, module, outcome))
+    Refusal::check(profile::run(profile.last, module, outcome))
 }
 
 /// What is settled for the whole module before bodies are typed.

@@ -1,8 +1,10 @@
 //! Where new instructions go. They are collected by place while a body is typed, and spliced in at the end.
 
-use foldhash::{HashMap, HashSet};
-use pointee_ir::{Block, Body, Builder, Cfg, Edit, Inst, Module, Op, Value};
+use foldhash::HashMap;
+use pointee_ir::{Block, Body, Cfg, Edit, Inst, Module, Op};
 use smallvec::SmallVec;
+
+use crate::detour::Detours;
 
 /// A place in a body.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,7 +72,7 @@ impl Additions {
     /// Moves what waits on an edge to the start of its target, or to a new block if the target has other ways in.
     fn settle_edges(&mut self, module: &Module, body: &mut Body) {
         let cfg = Cfg::new(body);
-        let mut detours = HashMap::default();
+        let mut detours = Detours::default();
         for from in std::mem::take(&mut body.order) {
             body.order.push(from);
             let Some(terminator) = body.terminator(from) else { continue };
@@ -80,35 +82,9 @@ impl Additions {
                     insts.into_iter().for_each(|inst| self.add(Place::Before(body.blocks[to][0]), inst));
                     continue;
                 }
-                let mut builder = Builder::new(module, body, from);
-                let detour = builder.new_block();
-                builder.enter(detour);
-                builder.location = builder.body.location_ids[terminator];
-                builder.body.blocks[detour].extend(insts);
-                builder.jump(to);
-                let targets = body.operands_mut(terminator).iter_mut().filter(|target| **target == to.into());
-                targets.for_each(|target| *target = detour.into());
-                detours.insert((from, to), detour);
+                detours.add(module, body, from, to, &insts);
             }
         }
-        if !detours.is_empty() {
-            follow_detours(body, &detours);
-        }
-    }
-}
-
-/// Makes phis name the blocks that now lie on their edges. Repeated edges have become one.
-fn follow_detours(body: &mut Body, detours: &HashMap<(Block, Block), Block>) {
-    let targets: HashSet<Block> = detours.keys().map(|&(_, to)| to).collect();
-    for to in targets {
-        for phi in body.phis(to).to_vec() {
-            let mut named = HashSet::default();
-            let entries = body.incoming(phi).filter_map(|(value, from)| match detours.get(&(from, to)) {
-                Some(&detour) => named.insert(detour).then_some([value, detour.into()]),
-                None => Some([value, from.into()]),
-            });
-            let operands: Vec<Value> = entries.flatten().collect();
-            body.set_operands(phi, &operands);
-        }
+        detours.finish(body);
     }
 }
