@@ -42,7 +42,8 @@ pub struct MetadataOrder<'a> {
 }
 
 impl<'a> MetadataOrder<'a> {
-    pub fn of(module: &'a Module, used_by_bodies: impl Iterator<Item = Md>) -> Self {
+    /// The entries that the module reaches without its bodies.
+    pub fn outside_bodies(module: &'a Module) -> Self {
         let mut order = Self {
             module,
             places: vec![0; module.metadata.id_bound()],
@@ -57,20 +58,25 @@ impl<'a> MetadataOrder<'a> {
         let named = module.named_metadata.iter().flat_map(|named| named.nodes.iter().copied());
         let outside_bodies = module.globals().filter(|&(global, _)| module.body(global).is_none());
         let attached = outside_bodies.flat_map(|(_, data)| &data.attachments).map(|attachment| attachment.node);
-        let mut finished_distinct = 0;
-        for root in named.chain(attached).chain(used_by_bodies) {
-            order.visit(root);
-            while let Some(node) = order.distinct.get(finished_distinct).and_then(|&md| module.metadata.node(md)) {
+        order.extend(named.chain(attached));
+        order
+    }
+
+    /// Adds more entries, with all that they reach.
+    pub fn extend(&mut self, roots: impl Iterator<Item = Md>) {
+        let (metadata, mut finished_distinct) = (&self.module.metadata, self.distinct.len());
+        for root in roots {
+            self.visit(root);
+            while let Some(node) = self.distinct.get(finished_distinct).and_then(|&md| metadata.node(md)) {
                 finished_distinct += 1;
-                node.words().iter().filter_map(|word| word.reference()).for_each(|operand| order.visit(operand));
+                node.words().iter().filter_map(|word| word.reference()).for_each(|operand| self.visit(operand));
             }
         }
         let lengths =
-            [order.strings.order().len(), order.values().len(), order.expressions.order().len(), order.distinct.len()];
+            [self.strings.order().len(), self.values().len(), self.expressions.order().len(), self.distinct.len()];
         for (run, length) in lengths.into_iter().enumerate() {
-            order.starts[run + 1] = order.starts[run] + length as u64;
+            self.starts[run + 1] = self.starts[run] + length as u64;
         }
-        order
     }
 
     pub fn count(&self) -> usize {

@@ -48,6 +48,15 @@ pub fn write(module: &Module) -> std::result::Result<Vec<u8>, Error> {
 
 /// Writes the content of the module's block, and returns the string table.
 fn module_block(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer<'_>) -> Result<Vec<u8>> {
+    let (strings, bodies) = rayon::join(|| declarations(numbering, info, writer), || bodies(numbering, info));
+    for part in bodies {
+        writer.append(&mut part?);
+    }
+    strings
+}
+
+/// Writes all that comes before the bodies, and returns the string table.
+fn declarations(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer<'_>) -> Result<Vec<u8>> {
     let module = numbering.module;
     writer.record(code::VERSION, &[code::STRING_TABLE]);
     writer.block_info();
@@ -68,15 +77,17 @@ fn module_block(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer
         let names = numbering.scopes.order().iter().map(|&scope| module.sync_scope_name(scope));
         names.for_each(|name| writer.text_record(codes::STRING_ENTRY, &[], name));
     });
+    Ok(strings)
+}
 
+/// The blocks of all bodies, in parts.
+fn bodies<'a>(numbering: &'a Numbering<'a>, info: &'a BlockInfo) -> Vec<Result<Writer<'a>>> {
+    let module = numbering.module;
     let start = || (BodyWriter::new(numbering, info), Writer::part_of(block::MODULE, info));
     let parts = module.par_bodies().try_fold(start, |(mut bodies, mut part), (function, body)| -> Result<_> {
         let locate = |error: Error| error.within(format_args!("function {:?}", module[function].name()));
         part.block(block::FUNCTION, |part| bodies.write(function, body, part)).map_err(locate)?;
         Ok((bodies, part))
     });
-    for part in parts.map(|result| result.map(|(_, part)| part)).collect::<Vec<_>>() {
-        writer.append(&mut part?);
-    }
-    Ok(strings)
+    parts.map(|result| result.map(|(_, part)| part)).collect()
 }

@@ -111,14 +111,15 @@ pub struct Numbering<'a> {
 
 impl<'a> Numbering<'a> {
     pub fn of(module: &'a Module) -> Self {
-        let surveys = Survey::all(module);
+        let (mut metadata, surveys) = rayon::join(|| MetadataOrder::outside_bodies(module), || Survey::all(module));
+        metadata.extend(surveys.iter().flat_map(|survey| &survey.metadata.order).copied());
         let mut numbering = Self {
             module,
             types: Dense::default(),
             attributes: Dense::default(),
             constants: Dense::default(),
             near_constants: Dense::default(),
-            metadata: MetadataOrder::of(module, surveys.iter().flat_map(|survey| &survey.metadata.order).copied()),
+            metadata,
             attachment_kinds: Dense::default(),
             bundle_tags: Sparse::default(),
             scopes: Sparse::default(),

@@ -31,9 +31,12 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub fn relocate(&mut self, relocation: Relocation) {
-        self.body.map_metadata(|md| relocation.apply(md));
-        self.attachments.iter_mut().for_each(|attachment| attachment.node = relocation.apply(attachment.node));
+    pub fn relocated(mut self, relocation: Relocation) -> Self {
+        if relocation.moves() {
+            self.body.map_metadata(|md| relocation.apply(md));
+            self.attachments.iter_mut().for_each(|attachment| attachment.node = relocation.apply(attachment.node));
+        }
+        self
     }
 
     pub fn install(mut self, module: &mut Module) {
