@@ -34,6 +34,10 @@ impl Unit<'_> {
         read::read(self)
     }
 
+    pub(crate) fn size(&self) -> usize {
+        [Some(self.module), self.strings].into_iter().flatten().map(|block| block.range().len()).sum()
+    }
+
     /// The names of its globals.
     pub(crate) fn string_table(&self) -> Result<Vec<u8>> {
         let mut table = Vec::new();

@@ -151,7 +151,10 @@ fn limits_hold() {
     };
     assert!(chain(11, |inner| vec![1, inner]).contains("nests deeper than 256"));
     assert!(chain(18, |inner| vec![0, inner, inner]).contains("has more than 1048576 parts"));
-    assert_fails(&[(ATTRIBUTES, &[(1, &[4_000_000_000, 1])])], "parameter 4000000000");
+    assert_fails(&[(ATTRIBUTES, &[(1, &[4_000_000_000, 1])])], "expands to more than 64 times");
+    let mut wide = vec![(1, &[0][..])];
+    wide.resize(300, (3, &[]));
+    assert_fails(&[(TYPES, &[(7, &[1 << 23])]), (CONSTANTS, &wide)], "expands to more than 64 times");
 }
 
 #[test]

@@ -58,9 +58,6 @@ const CHAR6_CODES: [u8; 256] = {
     codes
 };
 
-/// Literals take no bits, so without a bound a short stream could stand for any amount of work.
-const MAX_PARTS: u64 = 256;
-
 impl Encoding {
     #[inline(always)]
     pub(crate) fn read(self, bits: &mut Bits<'_>) -> Result<u64, ErrorKind> {
@@ -160,7 +157,10 @@ impl Abbreviation {
 
     /// Reads a definition. One whose parts make no record is an error only if it is used: Zig defines such a one.
     pub(crate) fn read_definition(bits: &mut Bits<'_>) -> Result<Self, ErrorKind> {
-        let count @ 1..=MAX_PARTS = bits.vbr(5)? else { return Err(ErrorKind::BadAbbreviation) };
+        let count = bits.vbr(5)?;
+        if count > bits.bytes().len() as u64 * 8 {
+            return Err(ErrorKind::BadAbbreviation);
+        }
         let parts = (0..count).map(|_| Encoding::read_definition(bits)).collect::<Result<Vec<_>, _>>()?;
         let (scalars, rest) = match &parts[..] {
             [scalars @ .., Err(tag::BLOB)] => (scalars, Rest::Blob),

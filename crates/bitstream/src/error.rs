@@ -26,6 +26,8 @@ pub enum ErrorKind {
     UndefinedAbbreviation,
     #[error("a record has no usable code")]
     NoCode,
+    #[error("a block has far more operands than bits")]
+    TooManyOperands,
     #[error("an abbreviation does not say which block it is for")]
     AbbreviationWithoutBlock,
 }

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use crate::{Abbreviation, Bits, Encoding, Error, ErrorKind, Rest, SET_BLOCK_ID, TOP_LEVEL_WIDTH, builtin};
 
+/// Literals take no bits, so without a bound a short stream could stand for any amount of work.
+const MAX_OPERANDS_PER_BIT: usize = 4;
+
 /// A block that has not been read.
 #[derive(Clone, Copy, Debug)]
 pub struct Block<'a> {
@@ -54,6 +57,7 @@ impl<'a> Block<'a> {
             inherited: info.of(self.id),
             defined: Vec::new(),
             operands: Vec::with_capacity(64),
+            allowance: (self.end - self.content.position()).saturating_mul(MAX_OPERANDS_PER_BIT),
         }
     }
 }
@@ -136,6 +140,8 @@ pub struct Reader<'a> {
     inherited: &'a [Abbreviation],
     defined: Vec<Abbreviation>,
     operands: Vec<u64>,
+    /// How many more operands the block may have.
+    allowance: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -207,6 +213,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.bits = bits;
+        self.allowance = self.allowance.checked_sub(operands.len()).ok_or(ErrorKind::TooManyOperands)?;
         if bits.position() > self.end {
             return Err(ErrorKind::Truncated);
         }

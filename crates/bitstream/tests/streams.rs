@@ -116,6 +116,18 @@ fn a_block_has_the_bits_that_the_format_gives() {
 }
 
 #[test]
+fn literals_cannot_stand_for_any_amount_of_operands() {
+    let mut info = BlockInfo::new();
+    info.define(INNER, 1, &[Literal(0); 200], Rest::None);
+    let mut writer = Writer::new(*b"TEST", &info);
+    writer.block(OUTER, |writer| {
+        writer.block_info();
+        writer.block(INNER, |writer| writer.record(1, &[0; 200]));
+    });
+    assert_eq!(read(&writer.finish()).map_err(|error| error.kind), Err(ErrorKind::TooManyOperands));
+}
+
+#[test]
 fn a_number_cannot_go_on_for_ever() {
     assert_eq!(Bits::new(&[0xff; 16]).vbr6(), Err(ErrorKind::NumberTooLong));
 }

@@ -16,6 +16,10 @@ pub const MAX_INTEGER_BITS: u32 = 1 << 23;
 pub const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 /// Lanes of a vector that is spelled out or handled lane by lane.
 pub const MAX_EXPANDED_LANES: u32 = 1 << 16;
+/// Bytes that each byte of bitcode may stand for in shared names, wide integers and lists of parameters.
+pub const MAX_EXPANSION: usize = 64;
+/// Bytes that any bitcode may stand for in those, whatever its size.
+pub const EXPANSION_ALLOWANCE: usize = 1 << 28;
 
 /// How large a type or constant is when spelled out, which sharing can make exponential in its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

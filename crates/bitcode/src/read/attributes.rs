@@ -1,14 +1,14 @@
 //! Attribute groups, and the lists that functions and calls make of them.
 
 use foldhash::HashMap;
-use pointee_bitstream::{Block, BlockInfo};
+use pointee_bitstream::Block;
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Shape};
-use pointee_ir::limits::MAX_TYPE_PARTS;
-use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Type, Value, Vocabulary};
+use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Value, Vocabulary};
 
-use super::constants::{offset_range, wide_int};
+use super::Context;
+use super::constants::offset_range;
 use super::dialect::Evidence;
-use super::record::{Operands, each_record, entry, undefined, unknown, word};
+use super::record::{Operands, each_record, undefined, unknown, word};
 use super::types::integer_width;
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
@@ -18,55 +18,69 @@ use crate::error::Result;
 /// The `uwtable` of the versions in which it has no number.
 const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
 
-pub struct AttributeReader<'a> {
-    pub module: &'a Module,
-    pub types: &'a [Type],
-    pub evidence: &'a mut Evidence,
+/// The lists that some blocks of groups and of lists define.
+pub(super) fn read(blocks: &[Block<'_>], context: Context<'_>, evidence: &mut Evidence) -> Result<Vec<AttrList>> {
+    let mut reader = AttributeReader { context, module: context.module, evidence, groups: HashMap::default() };
+    let mut lists = Vec::new();
+    for id in [block::ATTRIBUTE_GROUPS, block::ATTRIBUTE_LISTS] {
+        for &block in blocks.iter().filter(|block| block.id == id) {
+            each_record(block, context.info, |record| {
+                let mut operands = Operands(record.operands);
+                match record.code {
+                    code::GROUP => {
+                        let (id, group) = (operands.next()?, (operands.next()? as u32, reader.group(operands)?));
+                        reader.groups.insert(id, group);
+                    }
+                    code::LIST | code::LIST_OLD => lists.push(reader.list(record.code == code::LIST, operands)?),
+                    other => return Err(unknown("attribute record", other)),
+                }
+                Ok(())
+            })?;
+        }
+    }
+    Ok(lists)
+}
+
+struct AttributeReader<'a> {
+    context: Context<'a>,
+    module: &'a Module,
+    evidence: &'a mut Evidence,
+    /// Each set, with the position that it is for.
+    groups: HashMap<u64, (u32, AttrSet)>,
 }
 
 impl AttributeReader<'_> {
-    /// The lists that some blocks of groups and of lists define.
-    pub fn read(&mut self, blocks: &[Block<'_>], info: &BlockInfo) -> Result<Vec<AttrList>> {
-        let mut groups = HashMap::default();
-        for &block in blocks.iter().filter(|block| block.id == block::ATTRIBUTE_GROUPS) {
-            each_record(block, info, |record| {
-                if record.code == code::GROUP {
-                    let mut operands = Operands(record.operands);
-                    groups.insert(operands.next()?, (operands.next()? as u32, self.group(operands)?));
+    fn list(&mut self, of_groups: bool, mut operands: Operands<'_>) -> Result<AttrList> {
+        let (attrs, mut list) = (&self.module.attrs, AttrListData::default());
+        while let Some(first) = operands.optional() {
+            let (position, set) = match of_groups {
+                true => *self.groups.get(&first).ok_or_else(|| undefined("attribute group", first))?,
+                false => (first as u32, self.bit_set(operands.next()?)),
+            };
+            let slot = match position {
+                code::FUNCTION_POSITION => &mut list.function,
+                0 => &mut list.result,
+                _ => {
+                    // A list takes room for the parameters that have no attributes too.
+                    self.context.spend((position as usize).saturating_sub(list.params.len()) * size_of::<AttrSet>())?;
+                    list.param_mut(position as usize - 1)
                 }
-                Ok(())
-            })?;
+            };
+            *slot = if *slot == AttrSet::EMPTY { set } else { self.union(*slot, set)? };
         }
+        Ok(attrs.list(list))
+    }
 
-        let mut lists = Vec::new();
-        for &block in blocks.iter().filter(|block| block.id == block::ATTRIBUTE_LISTS) {
-            // A list names only the parameters that have attributes, but takes room for all before them.
-            let mut room = MAX_TYPE_PARTS as usize + block.range().len() * 256;
-            each_record(block, info, |record| {
-                let mut list = AttrListData::default();
-                let mut operands = Operands(record.operands);
-                while let Some(first) = operands.optional() {
-                    let (position, set) = match record.code {
-                        code::LIST => *groups.get(&first).ok_or_else(|| undefined("attribute group", first))?,
-                        code::LIST_OLD => (first as u32, self.bit_set(operands.next()?)),
-                        other => return Err(unknown("attribute record", other)),
-                    };
-                    let slot = match position {
-                        code::FUNCTION_POSITION => &mut list.function,
-                        0 => &mut list.result,
-                        _ if position as usize <= room => list.param_mut(position as usize - 1),
-                        _ => bail!("there are attributes for parameter {position}, which cannot exist"),
-                    };
-                    let attrs = &self.module.attrs;
-                    let both = || attrs.set(attrs[*slot].iter().chain(&attrs[set]).cloned());
-                    *slot = if *slot == AttrSet::EMPTY { set } else { both() };
-                }
-                room -= list.params.len();
-                lists.push(self.module.attrs.list(list));
-                Ok(())
-            })?;
-        }
-        Ok(lists)
+    fn union(&self, first: AttrSet, second: AttrSet) -> Result<AttrSet> {
+        let attrs = &self.module.attrs;
+        let both = || attrs[first].iter().chain(&attrs[second]);
+        let size = |attribute: &Attribute| match attribute {
+            Attribute::String { key, value } => key.len() + value.len(),
+            Attribute::Known(_, AttrValue::RangeList(ranges)) => size_of_val(&**ranges),
+            Attribute::Known(..) => 0,
+        };
+        self.context.spend(both().map(|attribute| size_of_val(attribute) + size(attribute)).sum())?;
+        Ok(attrs.set(both().cloned()))
     }
 
     fn group(&mut self, mut operands: Operands<'_>) -> Result<AttrSet> {
@@ -101,7 +115,7 @@ impl AttributeReader<'_> {
             }
             (form::TYPE, Shape::Type) => {
                 self.evidence.since(states_type_since(kind));
-                AttrValue::Type(*entry(self.types, operands.next()?, "type")?)
+                AttrValue::Type(self.context.ty(operands.next()?)?)
             }
             (form::RANGE, Shape::Range) => {
                 let (start, end) = self.range(operands)?;
@@ -137,7 +151,7 @@ impl AttributeReader<'_> {
         }
         let lengths = operands.next()?;
         let (start, end) = (operands.take(lengths & 0xffff_ffff)?, operands.take(lengths >> 32)?);
-        Ok((wide_int(self.module, ty, start), wide_int(self.module, ty, end)))
+        Ok((self.context.integer(ty, start)?, self.context.integer(ty, end)?))
     }
 
     /// The attributes of LLVM 3.2 and before, which are bits of one number.

@@ -7,7 +7,6 @@ use pointee_ir::{
     AsmDialect, BinaryOp, ConstKind, Expr, FloatKind, Global, InRange, InlineAsm, IntPredicate, Module, Op, Type,
     TypeKind, Value, Version, Vocabulary,
 };
-use smallvec::SmallVec;
 
 use super::record::{Operands, each_record, text, unknown, word};
 use super::values::{Values, pending};
@@ -47,12 +46,6 @@ pub fn read(block: Block<'_>, context: Context<'_>, values: &mut Values<'_>, fin
         Ok(())
     })?;
     reader.resolve(first, waiting).map_err(|error| error.at(block.range().start))
-}
-
-/// An integer from words that each have their sign in the lowest bit.
-pub fn wide_int(module: &Module, ty: Type, words: &[u64]) -> Value {
-    let words: SmallVec<[u64; 4]> = words.iter().map(|&word| decode_signed(word) as u64).collect();
-    module.int_from_words(ty, &words, false)
 }
 
 /// A range of byte offsets.
@@ -101,11 +94,15 @@ impl ConstantReader<'_, '_> {
     /// The constant, if it is a number or zero.
     fn scalar(&mut self, code: u32, mut operands: Operands<'_>) -> Result<Option<Value>> {
         let (module, ty) = (self.module, self.ty);
-        Ok(Some(match (code, &module.types[module.types.scalar(ty)]) {
+        let scalar = &module.types[module.types.scalar(ty)];
+        if let TypeKind::Int(bits) | TypeKind::Byte(bits) = *scalar {
+            self.context.spend(bits as usize / 8)?;
+        }
+        Ok(Some(match (code, scalar) {
             (code::NULL, _) => module.zero(ty),
             (code::INT, TypeKind::Int(_)) | (code::BYTE, TypeKind::Byte(_)) => module.int(ty, operands.signed()?),
             (code::WIDE_INT, TypeKind::Int(_)) | (code::WIDE_BYTE, TypeKind::Byte(_)) => {
-                wide_int(module, ty, operands.0)
+                self.context.integer(ty, operands.0)?
             }
             (code::FLOAT, &TypeKind::Float(kind)) => {
                 let first = u128::from(operands.next()?);

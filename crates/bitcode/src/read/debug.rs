@@ -6,7 +6,6 @@ use pointee_ir::{Field, Md, NodeKind, Type, Value, Vocabulary, Word};
 use smallvec::SmallVec;
 
 use super::Findings;
-use super::constants::wide_int;
 use super::metadata::{Late, MetadataReader};
 use super::old_debug::{self, Modernised};
 use super::record::{Operands, too_short};
@@ -232,7 +231,7 @@ impl NodeReader<'_, '_> {
     }
 
     fn big_int(&self, bits: u64, words: &[u64]) -> Result<Value> {
-        let module = self.metadata.context.module;
-        Ok(wide_int(module, module.types.int(integer_width(bits)?), words))
+        let context = self.metadata.context;
+        context.integer(context.module.types.int(integer_width(bits)?), words)
     }
 }

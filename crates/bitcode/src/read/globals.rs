@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 use pointee_ir::{
-    AttrList, BString, CodeModel, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Function, Global,
-    GlobalData, GlobalKind, Linkage, Value, Variable, Vocabulary,
+    BString, CodeModel, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Function, Global, GlobalData,
+    GlobalKind, Linkage, Value, Variable, Vocabulary,
 };
 
 use super::ModuleReader;
@@ -133,13 +133,13 @@ impl ModuleReader<'_> {
         let convention = operands.next()?;
         ensure!(convention <= call::CONVENTION, "calling convention {convention} cannot exist");
         let (defined, linkage) = (!operands.flag()?, operands.next()?);
-        let attrs: AttrList = context.attributes(operands.next()?)?;
+        let attrs = context.attributes(operands.next()?)?;
         let mut function =
             Function { defined, convention: Convention(convention as u16), attrs, ..Function::default() };
         let mut data = GlobalData::new(name, signature, signature, GlobalKind::Function(Function::default()));
         set_linkage(&mut data, linkage)?;
         self.placement(&mut data, operands)?;
-        function.gc = optional_entry(&self.collectors, operands.or_zero(), "collector")?.cloned().unwrap_or_default();
+        function.gc = self.listed(&self.collectors, operands.or_zero(), "collector")?;
         data.unnamed_addr = optional_word(operands.or_zero(), "unnamed_addr")?;
         function.prologue = optional_constant(operands.or_zero())?;
         set_dll_storage(&mut data, operands.optional())?;
@@ -185,7 +185,7 @@ impl ModuleReader<'_> {
     /// The alignment, section and visibility.
     fn placement(&self, data: &mut GlobalData, operands: &mut Operands<'_>) -> Result {
         data.align = operands.align()?;
-        data.section = optional_entry(&self.sections, operands.next()?, "section")?.cloned().unwrap_or_default();
+        data.section = self.listed(&self.sections, operands.next()?, "section")?;
         set_visibility(data, operands.or_zero())
     }
 
@@ -207,7 +207,11 @@ impl ModuleReader<'_> {
 
     fn string(&self, offset: u64, size: u64) -> Result<BString> {
         let string = self.strings.get(offset as usize..).and_then(|rest| rest.get(..size as usize));
-        Ok(string.ok_or_else(|| invalid!("a name lies outside the string table"))?.into())
+        self.tables.budget.copy(string.ok_or_else(|| invalid!("a name lies outside the string table"))?)
+    }
+
+    fn listed(&self, table: &[BString], id: u64, what: &str) -> Result<BString> {
+        self.tables.budget.copy(optional_entry(table, id, what)?.map_or(&[], |name| name))
     }
 
     fn comdat_of(&mut self, id: Option<u64>, linkage: u64) -> Result<Option<Comdat>> {

@@ -209,6 +209,7 @@ impl<'a> MetadataReader<'a> {
             Some(own) => (Md::at(self.first + own.min(MAX_ENTITIES as u64) as usize), &self.passed),
         };
         if let Ok(index) = passed.binary_search_by_key(&md, |&(md, _)| md) {
+            self.context.spend(size_of_val(passed[index].1.values()))?;
             return Ok(Passed::Values(passed[index].1.clone()));
         }
         match self.get(md) {

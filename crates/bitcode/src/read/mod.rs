@@ -3,6 +3,7 @@
 mod attributes;
 mod bodies;
 mod body;
+mod budget;
 mod constants;
 mod debug;
 mod dialect;
@@ -18,16 +19,18 @@ use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{
     AsmTarget, AttachmentKind, AttrList, BStr, BString, DataLayout, Dialect, Global, Module, Signature, SyncScope,
-    Type, Version,
+    Type, TypeKind, Value, Version,
 };
+use smallvec::SmallVec;
 
-use self::attributes::AttributeReader;
+use self::budget::Budget;
 use self::dialect::{Evidence, Producer};
 use self::metadata::ModuleMetadata;
 pub use self::record::each_record;
 use self::record::{Operands, entry, optional_entry, text, unknown};
 use self::values::Values;
 use crate::codes::{self, block, module as code};
+use crate::encoding::decode_signed;
 use crate::error::Result;
 use crate::{Error, Unit};
 
@@ -38,7 +41,7 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
         module: Module::new(Dialect::of(claimed.unwrap_or(Version::OLDEST))),
         strings: unit.string_table()?,
         info: BlockInfo::default(),
-        tables: Tables::default(),
+        tables: Tables { budget: Budget::for_input(unit.size()), ..Tables::default() },
         values: Values::default(),
         findings: Findings::default(),
         format: 0,
@@ -59,7 +62,7 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
     Ok(module)
 }
 
-/// What the module numbers, other than values and metadata.
+/// What the module numbers, other than values and metadata, and what copies of it may cost.
 #[derive(Default)]
 struct Tables {
     types: Vec<Type>,
@@ -67,6 +70,7 @@ struct Tables {
     bundle_tags: Vec<BString>,
     scopes: Vec<SyncScope>,
     attachment_kinds: HashMap<u64, AttachmentKind>,
+    budget: Budget,
 }
 
 /// What every part of the reader may look at.
@@ -86,6 +90,21 @@ impl<'a> Context<'a> {
     #[inline]
     fn attributes(self, id: u64) -> Result<AttrList> {
         Ok(optional_entry(&self.tables.attributes, id, "attribute list")?.copied().unwrap_or_default())
+    }
+
+    #[inline]
+    fn spend(self, bytes: usize) -> Result {
+        self.tables.budget.spend(bytes)
+    }
+
+    /// An integer of any width, from words that each have their sign in the lowest bit.
+    fn integer(self, ty: Type, words: &[u64]) -> Result<Value> {
+        let (TypeKind::Int(bits) | TypeKind::Byte(bits)) = self.module.types[self.module.types.scalar(ty)] else {
+            bail!("an integer does not have an integer's type")
+        };
+        self.spend(bits as usize / 8)?;
+        let words: SmallVec<[u64; 4]> = words.iter().map(|&word| decode_signed(word) as u64).collect();
+        Ok(self.module.int_from_words(ty, &words, false))
     }
 
     /// The type that an old record leaves to its pointer.
@@ -255,9 +274,9 @@ impl<'a> ModuleReader<'a> {
     /// Attributes may name types that follow them, so they are read when they are first needed.
     fn read_attributes(&mut self) -> Result {
         if !self.unread.attributes.is_empty() {
-            let evidence = &mut self.findings.evidence;
-            let mut reader = AttributeReader { module: &self.module, types: &self.tables.types, evidence };
-            let mut lists = reader.read(&std::mem::take(&mut self.unread.attributes), &self.info)?;
+            let context = Context { module: &self.module, info: &self.info, tables: &self.tables };
+            let mut lists = attributes::read(&self.unread.attributes, context, &mut self.findings.evidence)?;
+            self.unread.attributes.clear();
             self.tables.attributes.append(&mut lists);
         }
         Ok(())

@@ -2,7 +2,6 @@
 
 use foldhash::{HashMap, HashSet};
 use pointee_bitstream::Writer;
-use pointee_ir::limits::MAX_EXPANDED_LANES;
 use pointee_ir::{
     AsmDialect, Block, ConstData, ConstKind, Expr, Flags, FloatKind, Global, InRange, InlineAsm, Module, Op,
     SecondaryMap, Type, TypeKind, Value, Vocabulary,
@@ -14,6 +13,9 @@ use crate::Error;
 use crate::codes::constant as code;
 use crate::encoding::{encode_flags, encode_signed};
 use crate::error::Result;
+
+/// The most lanes of a splat that are listed. A longer one is a shuffle, which LLVM folds.
+const LISTED_LANES: u32 = 256;
 
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
     let module = numbering.module;
@@ -50,7 +52,7 @@ pub fn encodable(module: &Module, &ConstData { ty, ref kind }: &ConstData) -> Op
     if version >= 19 && module.constants.get(lane).is_some_and(is_number) {
         return None;
     }
-    if let (lanes @ ..=MAX_EXPANDED_LANES, false) = module.types.lanes(ty)? {
+    if let (lanes @ ..=LISTED_LANES, false) = module.types.lanes(ty)? {
         return Some(module.constants.intern(ty, ConstKind::Aggregate(vec![lane; lanes as usize].into())));
     }
     let blank = module.constants.intern(ty, if version >= 12 { ConstKind::Poison } else { ConstKind::Undef });

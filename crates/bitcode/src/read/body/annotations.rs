@@ -103,6 +103,7 @@ impl BodyReader<'_> {
         }
         match inst {
             Some(inst) => {
+                self.context.spend(size_of_val(self.body.attachments(inst)))?;
                 attachments.insert_from_slice(0, self.body.attachments(inst));
                 self.body.set_attachments(inst, &attachments);
             }

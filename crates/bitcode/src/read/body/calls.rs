@@ -65,7 +65,8 @@ impl BodyReader<'_> {
     }
 
     pub(super) fn bundle(&mut self, operands: &mut Operands<'_>) -> Result {
-        let tag = entry(&self.context.tables.bundle_tags, operands.next()?, "bundle tag")?.clone();
+        let tables = self.context.tables;
+        let tag = tables.budget.copy(entry(&tables.bundle_tags, operands.next()?, "bundle tag")?)?;
         while let Some(&next) = operands.0.first() {
             if next == code::METADATA_INPUT {
                 operands.next()?;

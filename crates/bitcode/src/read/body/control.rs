@@ -43,7 +43,7 @@ impl BodyReader<'_> {
             for _ in 0..operands.next()? {
                 ensure!(operands.flag()?, "a case is a range of values");
                 let words = if bits > 64 { operands.counted()? } else { operands.take(1)? };
-                cases.push(crate::read::constants::wide_int(self.module, ty, words));
+                cases.push(self.context.integer(ty, words)?);
             }
             let target = self.block(operands.next()?)?;
             self.operands.extend(cases.into_iter().flat_map(|case| [case, target]));

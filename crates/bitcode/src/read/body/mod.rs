@@ -118,7 +118,9 @@ impl<'a> BodyReader<'a> {
     }
 
     pub fn read(&mut self, function: Global, block: Block<'a>) -> Result<Definition> {
-        self.body = Body::new(&self.context.signature(self.module[function].content)?.params);
+        let params = &*self.context.signature(self.module[function].content)?.params;
+        self.context.spend(size_of_val(params))?;
+        self.body = Body::new(params);
         let estimate = block.range().len() / 16;
         self.body.reserve(estimate, estimate * 2);
         self.values.clear();

@@ -1,0 +1,5 @@
+//! Text.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| pointee_fuzz::exercise(input));

@@ -1,0 +1,20 @@
+//! What both targets do with an input.
+
+use std::sync::Once;
+
+use pointee::{Error, Module};
+
+/// Reads and verifies an input. What passes must print, and must come back from bitcode and from text.
+pub fn exercise(input: &[u8]) {
+    static ONE_THREAD: Once = Once::new();
+    ONE_THREAD.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
+
+    let Ok(module) = Module::read(input) else { return };
+    if let Err(error) = Module::read(module.to_text()) {
+        panic!("the text does not come back: {error}");
+    }
+    match module.to_bitcode().and_then(Module::read) {
+        Ok(_) | Err(Error::Refused(_)) => {}
+        Err(error) => panic!("the bitcode does not come back: {error}"),
+    }
+}
