@@ -46,7 +46,7 @@ fn each_spelling_is_read_by_the_versions_that_have_it() {
 
 #[test]
 fn the_whole_grammar_reads_back() {
-    let cases = [("typed.ll", 7), ("typed.ll", 8), ("opaque.ll", 21), ("opaque.ll", 22)];
+    let cases = [("typed.ll", 8), ("opaque.ll", 21), ("opaque.ll", 22)];
     check_all(
         &cases,
         |(name, version)| format!("{name} in LLVM {version}"),

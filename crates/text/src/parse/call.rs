@@ -93,7 +93,7 @@ impl Parser<'_, '_> {
                 let name = self.name(token);
                 match self.scope.globals.get(&name) {
                     Some(global) => Ok(Callee::Global(token, global)),
-                    None if name.text().starts_with(b"llvm.") => {
+                    None if may_be_intrinsic(name.text()) => {
                         self.require_form(token, since(18), "calls of intrinsics that are not declared")?;
                         Ok(Callee::Undeclared(token))
                     }
@@ -229,4 +229,9 @@ impl Parser<'_, '_> {
         }
         Ok(bundles.into())
     }
+}
+
+/// Whether a name is that of a known intrinsic, or has the form `llvm.TARGET.NAME`.
+fn may_be_intrinsic(name: &[u8]) -> bool {
+    Intrinsic::from_name(name).is_some() || name.strip_prefix(b"llvm.").is_some_and(|rest| rest.contains(&b'.'))
 }

@@ -110,6 +110,7 @@ pub struct Token {
 }
 
 impl From<Token> for Range<usize> {
+    #[inline]
     fn from(token: Token) -> Self {
         token.start as usize..token.end as usize
     }
@@ -220,7 +221,7 @@ impl Lexer<'_> {
             let next = start + 1;
             let (kind, end, number) = match first {
                 b' ' | b'\n' | b'\t' | b'\r' | 0 => {
-                    start = next;
+                    start = self.skip(next, |byte| byte == b' ');
                     continue;
                 }
                 b';' => {

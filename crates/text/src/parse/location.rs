@@ -10,11 +10,14 @@ use super::parser::Parser;
 impl Parser<'_, '_> {
     pub fn instruction_attachments(&mut self, inst: Inst) -> Result<()> {
         let mut attachments = SmallVec::<[Attachment; 4]>::new();
-        while self.eat(Kind::Comma) {
-            if !self.at(Kind::MdName) {
+        while self.at(Kind::Comma) {
+            let attachment = if self.eat_text(b", !dbg ") {
+                Attachment { kind: AttachmentKind::DBG, node: self.node()? }
+            } else if self.eat(Kind::Comma) && self.at(Kind::MdName) {
+                self.attachment()?
+            } else {
                 return self.unexpected("an attachment, such as `!dbg !0`");
-            }
-            let attachment = self.attachment()?;
+            };
             if attachment.kind != AttachmentKind::DBG || !self.locate(inst, attachment.node) {
                 attachments.retain(|earlier| earlier.kind != attachment.kind);
                 attachments.push(attachment);

@@ -29,6 +29,9 @@ impl Parser<'_, '_> {
         if let Op::CmpXchg { failure, .. } = op {
             *failure = self.keyword(ORDERING)?;
         }
+        if is_plain && self.eat_text(b", align ") {
+            access.align = Some(self.align()?);
+        }
         while !matches!(op, Op::Fence(_)) && self.eat_inner_comma() {
             if !is_plain {
                 self.require_form(self.token, since(ALIGNED_ATOMICS), "an alignment on this instruction")?;

@@ -38,7 +38,6 @@ impl Parser<'_, '_> {
     pub fn attachment(&mut self) -> Result<Attachment> {
         let name = self.take();
         let kind = match name.text(self.source) {
-            b"!dbg" => AttachmentKind::DBG,
             b"!tbaa" => AttachmentKind::TBAA,
             _ => self.module.attachment_kind(&name.content(self.source)),
         };

@@ -134,6 +134,16 @@ impl<'a, 'm> Parser<'a, 'm> {
         found
     }
 
+    /// Passes several tokens at once, if they are spelled just so. `text` ends in a space.
+    #[inline(always)]
+    pub fn eat_text<const N: usize>(&mut self, text: &[u8; N]) -> bool {
+        let found = self.source[self.token.start as usize..].first_chunk() == Some(text);
+        if found {
+            self.seek(self.token.start + N as u32 - 1);
+        }
+        found
+    }
+
     /// Passes a piece of punctuation.
     #[inline]
     pub fn expect(&mut self, kind: Kind) -> Result<()> {

@@ -14,7 +14,7 @@ impl Printer<'_> {
             return self;
         }
         match self.speller.attribute_sets.get(set.index(), || self.aside(|aside| _ = aside.spell_set(set, false))) {
-            Some(text) => self.put(text),
+            Some(text) => self.put_cached(text),
             None => self.spell_set(set, false),
         }
     }

@@ -17,6 +17,7 @@ pub use module::print;
 pub use speller::{Listing, Speller};
 
 use crate::Numbering;
+use tokens::Cached;
 
 /// The spelling of a type.
 pub fn spell_type(module: &Module, ty: Type) -> String {
@@ -59,7 +60,7 @@ impl<'a> Printer<'a> {
     }
 
     /// What `print` prints, kept apart for a cache.
-    fn aside(&self, print: impl FnOnce(&mut Printer<'_>)) -> Box<[u8]> {
+    fn aside(&self, print: impl FnOnce(&mut Printer<'_>)) -> Cached {
         let mut out = Vec::new();
         print(&mut Printer::new(self.speller, &mut out));
         out.into()

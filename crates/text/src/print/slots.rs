@@ -1,9 +1,11 @@
 //! The numbers of metadata nodes and attribute groups, in the order that the module first mentions them.
 
+use std::hash::{Hash, Hasher};
+
 use foldhash::HashMap;
 use pointee_ir::debug::FieldType;
 use pointee_ir::{
-    AttrSet, Body, Global, GlobalKind, Location, LocationId, Md, Metadata, Module, Node, NodeKind, SecondaryMap, Word,
+    AttrSet, Body, Global, GlobalKind, Location, LocationId, Md, Metadata, Module, Node, NodeKind, Op, SecondaryMap, Word,
 };
 use rayon::prelude::*;
 
@@ -52,20 +54,36 @@ struct Mentions {
     locations: Locations,
 }
 
+/// A location that hashes as one word.
+#[derive(PartialEq, Eq)]
+struct Key<'a>(&'a Location);
+
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let &Location { scope, inlined_at, line, column, atom_group, .. } = self.0;
+        let context = (scope.index() as u64) << 32 | inlined_at.map_or(0, Md::index) as u64;
+        let place = atom_group << 48 ^ u64::from(line) << 16 ^ u64::from(column);
+        state.write_u128(u128::from(context) << 64 | u128::from(place));
+    }
+}
+
 impl Mentions {
     fn of(module: &Module, body: &Body) -> Self {
         let mut found = Self::default();
-        let mut seen = HashMap::<&Location, Slot>::with_capacity_and_hasher(body.locations.len(), Default::default());
+        let mut seen = HashMap::<Key<'_>, Slot>::with_capacity_and_hasher(body.locations.len(), Default::default());
         let Self { nodes, groups, locations } = &mut found;
         locations.slots.resize(body.locations.len());
         for inst in body.insts() {
-            nodes.extend(body.operands(inst).iter().filter_map(|operand| operand.as_metadata()));
-            if let Some(call) = body[inst].op.call_id() {
-                groups.push(module.attrs[body.calls[call].attrs].function);
+            let op = body[inst].op;
+            if let Some(call) = op.call_id() {
+                groups.extend(Some(module.attrs[body.calls[call].attrs].function).filter(|&set| set != AttrSet::EMPTY));
+            }
+            if op.call_id().is_some() || matches!(op, Op::Debug(_) | Op::CatchPad | Op::CleanupPad) {
+                nodes.extend(body.operands(inst).iter().filter_map(|operand| operand.as_metadata()));
             }
             if let Some(id) = body.location_ids[inst].filter(|&id| locations.slots[id].is_none()) {
                 let location = &body.locations[id];
-                locations.slots[id] = Some(*seen.entry(location).or_insert_with(|| {
+                locations.slots[id] = Some(*seen.entry(Key(location)).or_insert_with(|| {
                     if nodes.last() != Some(&location.scope) {
                         nodes.push(location.scope);
                     }
@@ -128,7 +146,9 @@ impl Slots {
     /// Numbers a node and then, depth first, all that it reaches.
     #[inline]
     fn reach(&mut self, metadata: &Metadata, root: Md, pending: &mut Vec<Md>) {
-        pending.push(root);
+        if self.node(root).is_none() {
+            pending.push(root);
+        }
         while let Some(md) = pending.pop() {
             if self.node(md).is_some() {
                 continue;

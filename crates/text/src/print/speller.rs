@@ -5,17 +5,18 @@ use std::sync::OnceLock;
 
 use bstr::ByteVec;
 use foldhash::HashMap;
-use pointee_ir::{Global, Inst, Module, Type, Value};
+use pointee_ir::{Body, Global, Inst, Module, Type, Value};
 
 use super::Printer;
 use super::slots::Slots;
+use super::tokens::Cached;
 use crate::Numbering;
 
 /// Spells parts of one module. It numbers and caches only what it is asked for, and threads can share it.
 pub struct Speller<'a> {
     pub(super) module: &'a Module,
-    pub(super) types: Cache<Box<[u8]>>,
-    pub(super) attribute_sets: Cache<Box<[u8]>>,
+    pub(super) types: Cache<Cached>,
+    pub(super) attribute_sets: Cache<Cached>,
     locals: Cache<Box<Numbering>>,
     globals: OnceLock<Numbering>,
     structs: OnceLock<HashMap<Type, usize>>,
@@ -72,7 +73,7 @@ impl<'a> Speller<'a> {
         out.into_string_lossy()
     }
 
-    pub(super) fn locals(&self, function: Global) -> Option<(&'a pointee_ir::Body, &Numbering)> {
+    pub(super) fn locals(&self, function: Global) -> Option<(&'a Body, &Numbering)> {
         let body = self.module.body(function)?;
         Some((body, self.locals.get(function.index(), || Box::new(Numbering::of_body(body)))?))
     }

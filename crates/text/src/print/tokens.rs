@@ -7,6 +7,22 @@ use crate::words::NAME_BYTES;
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789ABCDEF";
 
+/// Text that is printed many times.
+pub(super) enum Cached {
+    Short([u8; 32], u8),
+    Long(Box<[u8]>),
+}
+
+impl From<Vec<u8>> for Cached {
+    fn from(text: Vec<u8>) -> Self {
+        let mut block = [0; _];
+        match block.get_mut(..text.len()).map(|start| start.copy_from_slice(&text)) {
+            Some(()) => Self::Short(block, text.len() as u8),
+            None => Self::Long(text.into()),
+        }
+    }
+}
+
 impl Printer<'_> {
     #[inline(always)]
     pub(super) fn put(&mut self, text: impl AsRef<[u8]>) -> &mut Self {
@@ -24,9 +40,40 @@ impl Printer<'_> {
         if let Some(word) = word { self.put(word.keyword()).put(" ") } else { self }
     }
 
+    /// The first `length` bytes of a block. Copying it whole needs no call, and no branch on the length.
+    #[inline(always)]
+    fn put_part<const N: usize>(&mut self, block: &[u8; N], length: usize) -> &mut Self {
+        let end = self.out.len() + length;
+        self.out.extend_from_slice(block);
+        self.out.truncate(end);
+        self
+    }
+
     #[inline]
-    pub(super) fn number(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.put(itoa::Buffer::new().format(number))
+    pub(super) fn put_cached(&mut self, cached: &Cached) -> &mut Self {
+        match cached {
+            Cached::Short(block, length) => self.put_part(block, usize::from(*length)),
+            Cached::Long(text) => self.put(text),
+        }
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, number: impl itoa::Integer + TryInto<u32>) -> &mut Self {
+        match number.try_into() {
+            Ok(small @ ..100_000_000) => self.small_number(small),
+            _ => self.put(itoa::Buffer::new().format(number)),
+        }
+    }
+
+    /// Up to eight digits, all worked out at once in the lanes of one word.
+    fn small_number(&mut self, number: u32) -> &mut Self {
+        let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
+        let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+        let twos = hundreds | (fours - hundreds * 100) << 16;
+        let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
+        let digits = tens | (twos - tens * 10) << 8;
+        let zeros = (digits.trailing_zeros() / 8).min(7);
+        self.put_part(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize)
     }
 
     pub(super) fn hex(&mut self, number: u64, digits: u32) -> &mut Self {

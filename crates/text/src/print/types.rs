@@ -6,19 +6,9 @@ use super::{MISSING, Printer};
 
 impl Printer<'_> {
     /// A type, from the cache.
-    #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> &mut Self {
-        match ty {
-            Type::PTR => self.put("ptr"),
-            Type::I32 => self.put("i32"),
-            Type::I64 => self.put("i64"),
-            _ => self.cached_type(ty),
-        }
-    }
-
-    fn cached_type(&mut self, ty: Type) -> &mut Self {
         match self.speller.types.get(ty.index(), || self.aside(|aside| _ = aside.spell_type(ty))) {
-            Some(text) => self.put(text),
+            Some(text) => self.put_cached(text),
             None => self.spell_type(ty),
         }
     }

@@ -73,7 +73,7 @@ fn in_a_function() {
         ("«extractvalue { i8 } undef, 1»", "past the last member"),
         ("load i8, ptr null, «volatile»", "`align` or an attachment"),
         ("call void @f«(i8 1, ...)»", "`musttail`"),
-        ("call i8 «@llvm.ctpop»(float 1.0)", "no form with these types"),
+        ("call i8 «@llvm.ctpop»(float 1.0) ret void", "no form with these types"),
         ("landingpad i8 «filter ptr null»", "takes an array"),
         ("ret i8 %x «uselistorder i8 %x, { 1, 0 }»", "the value has 1"),
         ("ret i8 %x «uselistorder i8 %x, { 0, 1 }»", "not in that order"),

@@ -117,3 +117,12 @@ proptest! {
         prop_assert_eq!(module.body(function).unwrap().name(block), &name[..]);
     }
 }
+
+#[test]
+fn numbers_of_every_length_are_printed_right() {
+    let module = Module::new(Dialect::of(Version::CURRENT));
+    let near_powers = (0..12).flat_map(|power| (-2..2).map(move |step| 10i64.pow(power) + step));
+    for number in (0..10_000).flat_map(|half| [half, half * 10_000 + 9_999 - half]).chain(near_powers) {
+        assert_eq!(spell_value(&module, None, module.int(Type::I64, number)), number.to_string());
+    }
+}
