@@ -255,13 +255,14 @@ impl Parser<'_, '_> {
             }
             _ => false,
         };
-        if must_be_distinct && !distinct {
-            let is_old = self.ruled_by(until(3)) || fields.states(Field::Subprograms) || fields.states(Field::Function);
-            if !is_old {
-                return fail(keyword, format!("this `!{}` must be `distinct`", kind.keyword()));
-            }
+        if distinct || !must_be_distinct {
+            return Ok(());
         }
-        Ok(())
+        let is_modern = kind == NodeKind::AssignId || fields.states(Field::SpFlags) || fields.states(Field::Unit);
+        if is_modern || !self.module.dialect.is_typed() || self.ruled_by(since(4)) {
+            return fail(keyword, format!("this `!{}` must be `distinct`", kind.keyword()));
+        }
+        self.require(keyword, until(3))
     }
 
     /// Settles `spFlags`. Returns whether the subprogram is a definition.

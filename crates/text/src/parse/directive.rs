@@ -10,7 +10,7 @@ use super::rules::{since, until};
 use super::scope::{Name, quote};
 use super::{Result, fail};
 
-/// How many uses LLVM may see for a value. It folds and shares constants, so some counts are not certain.
+/// How many uses LLVM may see for a value. It folds and shares constants, so a use in one may be any number.
 #[derive(Clone, Copy, Default)]
 struct UseCount {
     least: usize,
@@ -24,7 +24,7 @@ impl UseCounts {
     fn add(&mut self, value: Value, certain: bool) {
         let count = self.0.entry(value).or_default();
         count.least += usize::from(certain);
-        count.most += 1;
+        count.most = if certain { count.most.saturating_add(1) } else { usize::MAX };
     }
 
     fn add_body(&mut self, body: &Body) {

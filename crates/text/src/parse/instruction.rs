@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::rules::{since, until};
+use super::rules::since;
 use super::{Result, fail};
 
 /// The operands so far, with the types that the text gives them.
@@ -191,17 +191,10 @@ impl Parser<'_, '_> {
         Ok(None)
     }
 
-    /// `T, ptr %address`, of which LLVM 3 may leave out the first part. Returns `T`.
+    /// `T, ptr %address`. Returns `T`.
     #[inline]
     pub fn pointee_and_address(&mut self, operands: &mut Operands) -> Result<Type> {
         let ty = self.ty()?;
-        if !self.at(Kind::Comma)
-            && let Some(pointee) = self.module.types.pointee(ty)
-        {
-            self.require_form(self.token, until(3), "this form, without a type and a comma before the address")?;
-            operands.push(if operands.constant { self.constant(ty)? } else { self.value(ty)? }, ty);
-            return Ok(pointee);
-        }
         self.expect(Kind::Comma)?;
         self.operand(operands).map(|_| ty)
     }

@@ -108,7 +108,9 @@ impl<'a, T: Copy> Table<'a, T> {
 pub fn checked_name(token: Token, source: &[u8]) -> Result<Name<'_>> {
     match Name::of(token, source) {
         Name::Number(number) if number > u32::MAX.into() => fail(token, "this number does not fit 32 bits"),
-        Name::Text(text) if token.text(source)[..2].contains(&b'"') && text.contains(&0) => fail(token, "a name cannot contain a zero byte"),
+        Name::Text(text) if token.text(source)[..2].contains(&b'"') && text.contains(&0) => {
+            fail(token, "a name cannot contain a zero byte")
+        }
         name => Ok(name),
     }
 }

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use foldhash::HashMap;
 use pointee_ir::debug::FieldType;
 use pointee_ir::{
-    AttrSet, Body, Global, GlobalKind, Location, LocationId, Md, Metadata, Module, Node, NodeKind, Op, SecondaryMap, Word,
+    AttrSet, Body, Global, GlobalKind, Location, LocationId, Md, Metadata, Module, Node, NodeKind, Op, SecondaryMap,
+    Word,
 };
 use rayon::prelude::*;
 

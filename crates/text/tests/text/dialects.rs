@@ -11,7 +11,7 @@ fn the_dialect_follows_from_the_text() {
         ("", 14, Typed),
         ("@g = global i8* null ; ptr\n@ptr = global [3 x i8] c\"ptr\"", 14, Typed),
         ("declare void @f(i8* byval)", 11, Typed),
-        ("define i8 @f(i8* %p) { %v = load i8* %p ret i8 %v }", 3, Typed),
+        ("@g = global i8 0 @a = alias i8* @g", 3, Typed),
         ("@g = global ptr null", 22, Opaque),
         ("@g = global i8* @h @h = global ptr null", 22, Opaque),
         ("declare void @f(i8*) memory(none)", 22, Opaque),

@@ -50,7 +50,7 @@ fn in_a_module() {
         ("!0 = !DILocation(scope: !0, column: «65536»)", "from 0 to 65535"),
         ("!0 = !DILocation(line: 1, «line:» 2)", "stated twice"),
         ("!0 = !DIFile(«size:» 1)", "no field `size`"),
-        ("!0 = «!DISubprogram»()", "must be `distinct`"),
+        ("!0 = «!DISubprogram»(spFlags: DISPFlagDefinition)", "must be `distinct`"),
         ("!0 = !DIEnumerator(name: \"e\", value: «-1», isUnsigned: true)", "cannot be negative"),
         ("@g = global i8 0 «uselistorder ptr @g, { 1, 0 }»", "orders 2 uses, but the value has 0"),
         ("^0 = gv: (guid: 1, summaries: (alias: (module: «^1»)))", "`^1` is not defined"),
