@@ -45,7 +45,7 @@ pub(super) fn plan(program: &Program<'_>, options: &Options, outcome: &mut Outco
                 let element = if module.dialect.is_typed() {
                     block.stated_type
                 } else {
-                    module.types.pointee(pointees.value(module, site.function, site.inst.into())).filter(|_| false)
+                    pointees.allocated_type(module, site.function, site.inst)
                 };
                 let content = content_type(module, element, block.size);
                 promotions.push(Promotion { site, home, block, content });
