@@ -58,19 +58,6 @@ static void add_floats(int bits, int exponent_bits) {
   }
 }
 
-#ifdef __x86_64__
-// The libgcc at hand may be too old to have this.
-__bf16 __truncsfbf2(float value) {
-  unsigned bits;
-  memcpy(&bits, &value, sizeof bits);
-  unsigned short kept = bits >> 16, lost = bits;
-  kept = value != value ? kept | 0x40 : kept + (lost > 0x8000 || (lost == 0x8000 && kept % 2));
-  __bf16 result;
-  memcpy(&result, &kept, sizeof result);
-  return result;
-}
-#endif
-
 int main(void) {
   static const int numbers[] = {0, 1, -1, 2, 3, 5, -20, 130, 20000, -2147483647 - 1, 2147483647};
   for (const struct operation *operation = operations; operation < operations + operation_count; operation++) {

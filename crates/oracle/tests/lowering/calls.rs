@@ -78,16 +78,17 @@ fn modules() -> [String; 2] {
 fn check(machine: &Machine) {
     let shared = Scratch::default();
     let [callers, callees] = modules();
-    let modules = [("callers.ll", callers), ("callees.ll", callees)].map(|(name, text)| machine.assemble(&shared.write(name, text)).unwrap());
+    let modules = [("callers.ll", callers), ("callees.ll", callees)]
+        .map(|(name, text)| machine.assemble(&shared.write(name, text)).unwrap());
     let new = modules.each_ref().map(|module| machine.compile(module, 22).unwrap());
-    let expected = machine.execute(&[&new[0], &new[1]], &shared.path("program")).unwrap();
+    let expected = machine.execute(&[&new[0], &new[1]], &shared).unwrap();
     let cases: Vec<_> = crate::versions().into_iter().flat_map(|version| [(version, 0), (version, 1)]).collect();
     check_all(
         &cases,
         |(version, side)| format!("{} for LLVM {version}", ["callers", "callees"][*side]),
         |&(version, side), scratch| {
             let old = machine.compile(&modules[side], version)?;
-            compare(&expected, &machine.execute(&[&old, &new[1 - side]], &scratch.path("program"))?)
+            compare(&expected, &machine.execute(&[&old, &new[1 - side]], scratch)?)
         },
     );
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pointee_oracle::{Checked, Llvm, pointee, require, run, run_quietly};
+use pointee_oracle::{Checked, Llvm, Scratch, pointee, require, run, run_quietly};
 
 pub struct Machine {
     pub arch: &'static str,
@@ -23,6 +23,7 @@ impl Machine {
     /// Assembles text that names no target, as a module for this one.
     pub fn assemble(&self, text: &Path) -> Checked<PathBuf> {
         let module = text.with_extension("bc");
+        std::fs::copy(text, format!("/tmp/lw/{}-{}", self.arch, text.file_name().unwrap().display())).unwrap(); // TEMP
         run!(Llvm::get(22).tool("opt"), format!("-mtriple={}", self.triple()), text, "-o", &module)?;
         Ok(module)
     }
@@ -36,9 +37,23 @@ impl Machine {
         Ok(object)
     }
 
+    /// Compiles a C file of `programs/lowering` with clang 22.
+    pub fn compile_c(&self, name: &str, scratch: &Scratch) -> Checked<PathBuf> {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/lowering").join(name);
+        let object = scratch.path(name).with_extension("o");
+        run!("clang-22", "-target", self.triple(), "-O2", "-fPIC", "-c", source, "-o", &object)?;
+        Ok(object)
+    }
+
     /// Links objects, runs the program and returns what it prints.
-    pub fn execute(&self, objects: &[&Path], program: &Path) -> Checked<String> {
-        run(Command::new(self.linker[0]).args(&self.linker[1..]).args(objects).args(["-lm", "-o"]).arg(program))?;
+    pub fn execute(&self, objects: &[&Path], scratch: &Scratch) -> Checked<String> {
+        let (runtime, program) = (self.compile_c("runtime.c", scratch)?, scratch.path("program"));
+        run(Command::new(self.linker[0])
+            .args(&self.linker[1..])
+            .args(objects)
+            .arg(runtime)
+            .args(["-lm", "-o"])
+            .arg(&program))?;
         run!(self.runner, program)
     }
 }

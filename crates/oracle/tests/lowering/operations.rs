@@ -1,8 +1,6 @@
 //! Each row of `operations.txt` on edge values.
 
-use std::path::Path;
-
-use pointee_oracle::{Scratch, check_all, run};
+use pointee_oracle::{Scratch, check_all};
 
 use crate::machine::{AARCH64, Machine, X86_64, compare};
 
@@ -65,14 +63,20 @@ impl<'a> Shape<'a> {
     /// Loads `%name` from the driver's table.
     fn load(&self, name: &str, stride: usize) -> String {
         let (lane, ty) = (self.lane, self.with(self.lane));
-        let Some(lanes) = self.lanes else { return format!("%{name} = load {lane}, ptr %{name}.at, align 8\n") };
+        let (bits, lanes) = (self.format().0, self.lanes.unwrap_or(1));
         let step = |index| {
             let whole = if index == 0 { "poison".into() } else { format!("%{name}.{index}") };
             let next = if index + 1 == lanes { name.into() } else { format!("{name}.{}", index + 1) };
+            let narrowing = if bits < 256 { "trunc" } else { "bitcast" };
+            let value = match self.lanes {
+                Some(_) => format!("insertelement {ty} {whole}, {lane} %{name}.lane{index}, i32 {index}"),
+                None => format!("bitcast {ty} %{name}.lane{index} to {ty}"),
+            };
             format!(
                 "%{name}.at{index} = getelementptr i8, ptr %{name}.at, i64 {}\n\
-                 %{name}.lane{index} = load {lane}, ptr %{name}.at{index}, align 8\n\
-                 %{next} = insertelement {ty} {whole}, {lane} %{name}.lane{index}, i32 {index}\n",
+                 %{name}.words{index} = load i256, ptr %{name}.at{index}, align 8\n\
+                 %{name}.bits{index} = {narrowing} i256 %{name}.words{index} to i{bits}\n\
+                 %{name}.lane{index} = bitcast i{bits} %{name}.bits{index} to {lane}\n%{next} = {value}\n",
                 32 * stride * index
             )
         };
@@ -87,7 +91,8 @@ impl<'a> Shape<'a> {
                 Some(_) => format!("extractelement {ty} %r, i32 {index}"),
                 None => format!("bitcast {ty} %r to {ty}"),
             };
-            let is_nan = if exponent_bits > 0 { format!("fcmp uno {lane} %r{index}, %r{index}") } else { "and i1 0, 0".into() };
+            let is_nan =
+                if exponent_bits > 0 { format!("fcmp uno {lane} %r{index}, %r{index}") } else { "and i1 0, 0".into() };
             let wide = (bits + 1).next_multiple_of(64).min(256);
             let extension = if wide > bits { "zext" } else { "bitcast" };
             format!(
@@ -104,7 +109,9 @@ impl<'a> Shape<'a> {
 
 /// A row with one word for each `[[x,y]]`, in every combination.
 fn alternatives(row: &str) -> Vec<String> {
-    let Some((before, (words, after))) = row.split_once("[[").and_then(|(before, rest)| Some((before, rest.split_once("]]")?))) else {
+    let Some((before, (words, after))) =
+        row.split_once("[[").and_then(|(before, rest)| Some((before, rest.split_once("]]")?)))
+    else {
         return vec![row.into()];
     };
     words.split(',').flat_map(|word| alternatives(&format!("{before}{word}{after}"))).collect()
@@ -114,7 +121,9 @@ fn alternatives(row: &str) -> Vec<String> {
 fn module(machine: &Machine) -> String {
     let (mut text, mut table) = (String::new(), Vec::new());
     for row in ROWS.lines().filter(|row| !row.is_empty() && !row.starts_with('#')).flat_map(alternatives) {
-        let [types, result, instructions] = row.split(" | ").collect::<Vec<_>>()[..] else { panic!("malformed: {row}") };
+        let [types, result, instructions] = row.split(" | ").collect::<Vec<_>>()[..] else {
+            panic!("malformed: {row}")
+        };
         let mut types = types.split(' ').peekable();
         if types.next_if(|word| [X86_64.arch, AARCH64.arch].contains(word)).is_some_and(|arch| arch != machine.arch) {
             continue;
@@ -143,13 +152,16 @@ fn module(machine: &Machine) -> String {
 
 fn check(machine: &Machine) {
     let shared = Scratch::default();
-    let driver = shared.path("driver.o");
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/lowering/driver.c");
-    run!("clang-22", "-target", machine.triple(), "-O2", "-fPIC", "-c", source, "-o", &driver).unwrap();
+    let driver = machine.compile_c("driver.c", &shared).unwrap();
     let module = machine.assemble(&shared.write("operations.ll", module(machine))).unwrap();
-    let results = |version, scratch: &Scratch| machine.execute(&[&machine.compile(&module, version)?, &driver], &scratch.path("program"));
+    let results =
+        |version, scratch: &Scratch| machine.execute(&[&machine.compile(&module, version)?, &driver], scratch);
     let expected = results(22, &shared).unwrap();
-    check_all(&crate::versions(), |version| format!("LLVM {version}"), |&version, scratch| compare(&expected, &results(version, scratch)?));
+    check_all(
+        &crate::versions(),
+        |version| format!("LLVM {version}"),
+        |&version, scratch| compare(&expected, &results(version, scratch)?),
+    );
 }
 
 #[test]

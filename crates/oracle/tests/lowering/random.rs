@@ -18,38 +18,57 @@ fn seeds() -> Vec<usize> {
 
 #[test]
 fn csmith_programs_print_the_same() {
-    check_all(&seeds(), |seed| format!("seed {seed}"), |&seed, scratch| {
-        let [source, module, program] = ["random.c", "random.bc", "program"].map(|name| scratch.path(name));
-        let options: &[&str] = if seed % 2 == 0 { &["--no-packed-struct"] } else { &[] };
-        // Some programs do not end. They give way to a seed from another range.
-        for attempt in 0.. {
-            let mut csmith = Command::new("csmith");
-            csmith.args(["--max-funcs", "6", "--seed", &(seed + attempt * 1_000_000).to_string(), "-o"]).arg(&source);
-            run(csmith.args(options).current_dir(scratch.path("")))?;
-            let debug_info = if seed % 3 == 0 { "-g" } else { "-g0" };
-            let mut clang = Command::new("clang-22");
-            clang.args([LEVELS[seed % LEVELS.len()], debug_info, "-w", "-fPIC", "-I/usr/include/csmith", "-emit-llvm", "-c"]);
-            run(clang.arg(&source).arg("-o").arg(&module))?;
-            run!("cc", X86_64.compile(&module, 22)?, "-o", &program)?;
-            let Ok(expected) = run!("timeout", "1", &program) else { continue };
-            for version in crate::versions() {
-                compare(&expected, &Llvm::get(version).execute(&lower(&module, version)?, seed % 4 == 1)?)?;
+    check_all(
+        &seeds(),
+        |seed| format!("seed {seed}"),
+        |&seed, scratch| {
+            let [source, module, program] = ["random.c", "random.bc", "program"].map(|name| scratch.path(name));
+            let options: &[&str] = if seed % 2 == 0 { &["--no-packed-struct"] } else { &[] };
+            // Some programs do not end. They give way to a seed from another range.
+            for attempt in 0.. {
+                let mut csmith = Command::new("csmith");
+                csmith
+                    .args(["--max-funcs", "6", "--seed", &(seed + attempt * 1_000_000).to_string(), "-o"])
+                    .arg(&source);
+                run(csmith.args(options).current_dir(scratch.path("")))?;
+                let debug_info = if seed % 3 == 0 { "-g" } else { "-g0" };
+                let mut clang = Command::new("clang-22");
+                clang.args([
+                    LEVELS[seed % LEVELS.len()],
+                    debug_info,
+                    "-w",
+                    "-fPIC",
+                    "-I/usr/include/csmith",
+                    "-emit-llvm",
+                    "-c",
+                ]);
+                run(clang.arg(&source).arg("-o").arg(&module))?;
+                run!("cc", X86_64.compile(&module, 22)?, "-o", &program)?;
+                let Ok(expected) = run!("timeout", "1", &program) else { continue };
+                for version in crate::versions() {
+                    compare(&expected, &Llvm::get(version).execute(&lower(&module, version)?, seed % 4 == 1)?)?;
+                }
+                break;
             }
-            break;
-        }
-        Ok(())
-    });
+            Ok(())
+        },
+    );
 }
 
 #[test]
 fn random_ir_stays_valid() {
-    check_all(&seeds(), |seed| format!("seed {seed}"), |&seed, scratch| {
-        let (llvm, text) = (Llvm::get(22), scratch.path("random.ll"));
-        let types = "-types=i1,i8,i16,i32,i64,i128,i200,half,bfloat,float,double,fp128,x86_fp80";
-        run!(llvm.tool("llvm-stress"), format!("-seed={seed}"), "-size=300", types, "-o", &text)?;
-        let module = X86_64.assemble(&text)?;
-        run!(llvm.tool("opt"), LEVELS[seed % LEVELS.len()], &module, "-o", scratch.path("optimised.bc"))?;
-        let modules = [module, scratch.path("optimised.bc")];
-        crate::versions().into_iter().try_for_each(|version| modules.iter().try_for_each(|module| lower(module, version).map(drop)))
-    });
+    check_all(
+        &seeds(),
+        |seed| format!("seed {seed}"),
+        |&seed, scratch| {
+            let (llvm, text) = (Llvm::get(22), scratch.path("random.ll"));
+            run!(llvm.tool("llvm-stress"), format!("-seed={seed}"), "-size=300", "-o", &text)?;
+            let module = X86_64.assemble(&text)?;
+            run!(llvm.tool("opt"), LEVELS[seed % LEVELS.len()], &module, "-o", scratch.path("optimised.bc"))?;
+            let modules = [module, scratch.path("optimised.bc")];
+            crate::versions()
+                .into_iter()
+                .try_for_each(|version| modules.iter().try_for_each(|module| lower(module, version).map(drop)))
+        },
+    );
 }

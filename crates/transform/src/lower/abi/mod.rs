@@ -78,7 +78,9 @@ impl Repairs {
         };
         let wide = match arch {
             Arch::X86_64
-                if crosses(18) && !platform.windows && module.data_layout().text().contains_str("i128:128") =>
+                if (crosses(18) || crosses(20))
+                    && !platform.windows
+                    && module.data_layout().text().contains_str("i128:128") =>
             {
                 Known
             }

@@ -96,9 +96,11 @@ impl Planner<'_> {
                 module.types.tuple(body.fields.iter().map(|&field| inner(field)).collect::<Result<Vec<_>, _>>()?)
             }
             (&TypeKind::Array { element, length }, _) => module.types.array(inner(element)?, length),
-            _ => match module.size_of(ty) {
-                Some(..=4) => Type::FLOAT,
-                Some(..=8) => Type::DOUBLE,
+            (TypeKind::Float(_), _) => Type::FLOAT,
+            // A short vector is widened to the least that registers hold, and takes as much on the stack.
+            _ => match module.layout(ty).map(|layout| layout.bits) {
+                Some(..=64) if !self.lowering.platform.is_x86() => Type::DOUBLE,
+                Some(..128) => module.types.vector(Type::I64, 2),
                 _ => ty,
             },
         })

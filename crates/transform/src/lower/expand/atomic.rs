@@ -70,6 +70,8 @@ impl Lowering {
     fn has_rmw(&self, module: &Module, op: RmwOp, ty: Type) -> bool {
         let since = match (&module.types[ty], op) {
             (TypeKind::Pointer { .. }, _) => 15,
+            // Until then, the back end of AArch64 stops at it.
+            (TypeKind::Float(_), RmwOp::Xchg) => 13,
             (TypeKind::Float(_), _) => 9,
             (TypeKind::Vector { element, .. }, _)
                 if op != RmwOp::Xchg && module.types.float_kind(*element).is_some() =>

@@ -5,6 +5,7 @@ use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Module, Op, Type, Va
 
 use super::super::Lowering;
 use super::super::emit::Emitter;
+use super::super::platform::Arch;
 
 /// How a float is encoded: a sign, an exponent, and then the significand.
 #[derive(Clone, Copy)]
@@ -71,6 +72,15 @@ impl Lowering {
         use CastOp::*;
         matches!(op, FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt)
             && [from, to].into_iter().any(|ty| self.is_soft(module, ty) || self.is_too_wide(module, ty))
+            || (op == FpTrunc && self.cannot_narrow(module, from, to))
+    }
+
+    /// Whether this is a conversion from `fp128` to `half` that the back end of AArch64 stops at.
+    fn cannot_narrow(&self, module: &Module, from: Type, to: Type) -> bool {
+        let kinds = [from, to].map(|ty| module.types.float_kind(module.types.scalar(ty)));
+        self.platform.arch == Arch::AArch64
+            && self.target < 12
+            && kinds == [Some(FloatKind::Fp128), Some(FloatKind::Half)]
     }
 }
 
@@ -110,6 +120,9 @@ impl Emitter<'_, '_> {
         } else if lowering.is_soft(module, ty) {
             let single = module.types.with_scalar(ty, Type::FLOAT);
             self.round_to(ty, if op == CastOp::FpTrunc { value } else { self.convert(op, value, single) })
+        } else if lowering.cannot_narrow(module, from, ty) {
+            let single = self.reinterpret(self.round_to_odd_single(value), module.types.with_scalar(ty, Type::FLOAT));
+            self.cast(op, single, ty)
         } else if lowering.is_too_wide(module, from) {
             self.per_lane(ty, &[value], |ty, lane| self.wide_to_float(ty, signed, lane[0]))
         } else if lowering.is_too_wide(module, ty) {

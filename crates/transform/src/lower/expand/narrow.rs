@@ -38,7 +38,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The bits of a `float` whose last one records any loss, so that a second rounding is as good as one.
-    fn round_to_odd_single(&self, value: Value) -> Value {
+    pub(super) fn round_to_odd_single(&self, value: Value) -> Value {
         let ty = self.ty(value);
         let single = self.cast(CastOp::FpTrunc, value, self.module.types.with_scalar(ty, Type::FLOAT));
         let bits = self.float_bits(single);

@@ -8,7 +8,7 @@ use super::super::Lowering;
 use super::super::emit::Emitter;
 use super::super::platform::Arch;
 use super::float::Extreme;
-use super::library;
+use super::{library, vector};
 
 /// A call of an intrinsic.
 #[derive(Clone, Copy)]
@@ -20,26 +20,48 @@ pub(super) struct Request<'a> {
 }
 
 impl Lowering {
-    /// The first version whose back ends compile an intrinsic, and do so correctly.
+    /// The first version whose back ends compile an intrinsic, and do so correctly. Rows are by that version.
     fn trusted_since(&self, module: &Module, intrinsic: Intrinsic, signature: &Signature) -> u8 {
-        let types = &module.types;
+        let (types, name, platform) = (&module.types, intrinsic.name(), self.platform);
         let first = signature.params.first().copied().unwrap_or(Type::VOID);
+        let (lane, is_vector) = (types.scalar(first), types.lanes(first).is_some());
         let width = |ty| types.int_bits(types.scalar(ty)).unwrap_or(0);
-        let is_vector = types.lanes(first).is_some();
+        let is_scalable = |&ty: &Type| matches!(types.lanes(ty), Some((_, true)));
+        let is_fixed = !signature.params.iter().chain([&signature.result]).any(is_scalable);
+        let is_narrow = types.float_kind(lane).is_some_and(|kind| kind.bits() == 16) && is_fixed && !platform.is_gpu();
+        let is_common = lane == Type::FLOAT || lane == Type::DOUBLE;
         match intrinsic {
-            MaskedExpandload | MaskedCompressstore => 9,
-            Fshl | Fshr if !width(first).is_power_of_two() => 12,
-            UmulWithOverflow if width(first) > self.widest_division(module) => 9,
-            _ if intrinsic.name().starts_with("llvm.vector.reduce.") && self.target < 12 => 12,
-            // It calls a routine that libgcc lacks.
-            SmulWithOverflow if width(first) > module.data_layout().pointer(0).bits => 14,
-            _ if intrinsic.name().starts_with("llvm.coro.") && self.source > self.target => 15,
-            ExpectWithProbability => 17,
-            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum => 19,
-            _ if library::name(intrinsic).is_some() && self.misnames_library(module, first) => 20,
-            Lround | Llround | Lrint | Llrint if is_vector => 20,
-            Canonicalize if self.platform.arch != Arch::Gpu => 22,
             FptosiSat | FptouiSat if width(signature.result) > self.widest_division(module) => 23,
+            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum if !is_common => 22,
+            Fshl | Fshr if !width(first).is_power_of_two() => 22,
+            Canonicalize if platform.arch != Arch::Gpu => 22,
+            Copysign if is_narrow && is_vector => 22,
+            ExpectWithProbability | Minimumnum | Maximumnum => 22,
+            _ if name.contains(".fix") => 22,
+            _ if is_narrow && library::name(intrinsic).is_some() => 22,
+            _ if is_fixed && vector::moves_lanes(intrinsic) => 22,
+            _ if self.misnames_library(module, first) && library::name(intrinsic).is_some() => 20,
+            Frexp | Lround | Llround | Lrint | Llrint if is_vector && is_fixed => 20,
+            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum => 19,
+            // It calls a routine that libgcc lacks.
+            SmulWithOverflow if width(first) > module.data_layout().pointer(0).bits => {
+                if platform.is_x86() {
+                    14
+                } else {
+                    20
+                }
+            }
+            _ if name.starts_with("llvm.vector.reduce.") => {
+                if lane == Type::I1 && is_fixed {
+                    17
+                } else {
+                    12
+                }
+            }
+            _ if name.starts_with("llvm.coro.") && self.source > self.target => 15,
+            FptosiSat | FptouiSat => 14,
+            UmulWithOverflow if width(first) > self.widest_division(module) => 9,
+            MaskedExpandload | MaskedCompressstore => 9,
             _ => 0,
         }
     }

@@ -1,10 +1,19 @@
 //! Intrinsics that move or combine the lanes of vectors of fixed length.
 
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Type, Value, Vocabulary};
+use pointee_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, Type, Value, Vocabulary};
 
 use super::super::emit::Emitter;
 use super::rows::Request;
+
+/// Whether an intrinsic is one of those expanded here, other than a reduction.
+pub(super) fn moves_lanes(intrinsic: Intrinsic) -> bool {
+    let name = intrinsic.name();
+    (name.starts_with("llvm.vector.") && !name.starts_with("llvm.vector.reduce."))
+        || (name.starts_with("llvm.vp.") && intrinsic != VpCttzElts)
+        || matches!(intrinsic, Stepvector | GetActiveLaneMask | ExperimentalCttzElts | ExperimentalVectorMatch)
+        || matches!(intrinsic, ExperimentalVectorCompress | ExperimentalVectorExtractLastActive)
+}
 
 impl Emitter<'_, '_> {
     pub(super) fn expand_vector(&self, request: Request<'_>) -> Option<Value> {
@@ -117,6 +126,7 @@ impl Emitter<'_, '_> {
     /// An `llvm.vp.*` intrinsic. Lanes that are off are poison, so most need no mask.
     fn predicated(&self, operation: &str, request: Request<'_>) -> Option<Value> {
         let Request { intrinsic, ty, arguments } = request;
+        let unaligned = self.module.int(Type::I32, 1);
         let within = |mask, length| self.and(mask, self.lanes_below(self.ty(mask), length));
         let &[ref operands @ .., mask, length] = arguments else { return None };
         Some(match (intrinsic, operands) {
@@ -129,6 +139,21 @@ impl Emitter<'_, '_> {
                 self.lanes(within(mask, length)).zip(self.lanes(vector)).try_fold(start, |total, (is_on, value)| {
                     Some(self.select(is_on, self.combine(operation, total, value)?, total))
                 })?
+            }
+            (VpLoad | VpGather, &[address]) => {
+                let masked = if intrinsic == VpLoad { MaskedLoad } else { MaskedGather };
+                self.intrinsic(masked, ty, &[address, unaligned, within(mask, length), self.module.undef(ty)])
+            }
+            (VpStore | VpScatter, &[vector, address]) => {
+                let masked = if intrinsic == VpStore { MaskedStore } else { MaskedScatter };
+                self.intrinsic(masked, ty, &[vector, address, unaligned, within(mask, length)])
+            }
+            (VpIcmp | VpFcmp, &[a, b, predicate]) => {
+                let keyword = self.module.metadata.string(predicate.as_metadata()?)?;
+                match intrinsic {
+                    VpIcmp => self.icmp(IntPredicate::from_keyword(keyword)?, a, b),
+                    _ => self.fcmp(FloatPredicate::from_keyword(keyword)?, a, b),
+                }
             }
             (VpFneg, &[value]) => self.fneg(value),
             (VpRoundtozero, _) => self.apply(Trunc, operands),

@@ -17,15 +17,17 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
     let flags_since = if arch == Arch::AArch64 { 17 } else { 9 };
     let sets_flags = target < flags_since && asm.constraints.contains_str("{@cc");
     let Some(mut statement) = Statement::new(builder, inst, asm) else { return Edit::Keep };
-    let has_modifiers = target < 10 && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
+    let has_modifiers = target < 11 && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
     let (mut stubs, mut addresses) = (false, false);
     if let Op::CallBr(_) = op {
         let mut targets = statement.successors.clone();
         targets.sort_by_key(|target| target.as_block());
         let repeats = target < 15 && targets.windows(2).any(|pair| pair[0] == pair[1]);
-        // Outputs came with LLVM 11, and have been valid on every edge since 16.
-        let loses_outputs = statement.ty != Type::VOID && (target < 11 || lowering.crosses(16));
-        stubs = lowering.predates(op.versions()) || repeats || loses_outputs || sets_flags || has_modifiers;
+        // Outputs came with LLVM 11, and have been valid on every edge since 17.
+        let loses_outputs = statement.ty != Type::VOID && (target < 11 || lowering.crosses(17));
+        let lacks_labels = target < 14 && asm.dialect == AsmDialect::Intel;
+        stubs =
+            lowering.predates(op.versions()) || repeats || lacks_labels || loses_outputs || sets_flags || has_modifiers;
         addresses =
             !stubs && target < 15 && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!"));
     }
@@ -50,7 +52,7 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
         if stubs {
             syntax.add_stubs(&mut statement);
         }
-        if target < 10 && syntax == Syntax::Intel {
+        if target < 11 && syntax == Syntax::Intel {
             remove_modifiers(e, &mut statement);
         }
         statement.emit(e, inst, asm)
@@ -146,7 +148,7 @@ fn remove_modifiers(e: &Emitter<'_, '_>, statement: &mut Statement) {
             Some(letter) => b"xtg".find_byte(letter).filter(|log2| 128 << log2 == own.max(128)).map(|_| own),
         };
         if width.is_none() || widths[*index].is_some_and(|(earlier, _)| Some(earlier) != width) {
-            e.refuse(ty, e.lowering.needs("this use of operand modifiers in Intel syntax", pointee_ir::Version(10)));
+            e.refuse(ty, e.lowering.needs("this use of operand modifiers in Intel syntax", pointee_ir::Version(11)));
         }
         widths[*index] = width.map(|width| (width, own));
     }
