@@ -23,7 +23,6 @@ impl Machine {
     /// Assembles text that names no target, as a module for this one.
     pub fn assemble(&self, text: &Path) -> Checked<PathBuf> {
         let module = text.with_extension("bc");
-        std::fs::copy(text, format!("/tmp/lw/{}-{}", self.arch, text.file_name().unwrap().display())).unwrap(); // TEMP
         run!(Llvm::get(22).tool("opt"), format!("-mtriple={}", self.triple()), text, "-o", &module)?;
         Ok(module)
     }

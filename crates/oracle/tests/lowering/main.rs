@@ -6,6 +6,7 @@ mod calls;
 mod machine;
 mod operations;
 mod random;
+mod traps;
 
 fn versions() -> Vec<u8> {
     let list = std::env::var("POINTEE_VERSIONS").unwrap_or("7 14".into());

@@ -40,7 +40,7 @@ const BUNDLES: &[(&str, u8)] = &[
 
 pub(super) fn survey(module: &mut Module, lowering: &Lowering, report: &mut Report) {
     let survey = Survey::new(module, lowering);
-    for (global, data) in module.globals().filter(|(_, data)| !data.is_reserved()) {
+    for (global, data) in module.globals().filter(|(_, data)| !is_intrinsic(data)) {
         report.obstacles.extend(survey.global_faults(data).map(|fault| Obstacle::at(module, global, None, fault)));
     }
     if survey.suspects_bodies() {
@@ -50,14 +50,21 @@ pub(super) fn survey(module: &mut Module, lowering: &Lowering, report: &mut Repo
         };
         report.obstacles.extend(module.par_bodies().flat_map_iter(in_body).collect::<Vec<_>>());
     }
-    // What only metadata and unused structs hold can go.
+    // What only metadata, unused structs and unused intrinsics hold can go.
     let Survey { types, constants, .. } = survey;
     module.structs.retain(|&ty| !types.has(ty));
+    let mut order = std::mem::take(&mut module.order);
+    order.retain(|&global| !(types.has(module[global].content) && is_intrinsic(&module[global])));
+    module.order = order;
     if constants.contains(&true) {
         let undef = module.undef(Type::I1);
         let is_faulty = |value: Value| value.as_const().is_some_and(|id| constants.get(id.index()) == Some(&true));
         module.metadata.values_mut().filter(|value| is_faulty(**value)).for_each(|value| *value = undef);
     }
+}
+
+pub(super) fn is_intrinsic(data: &GlobalData) -> bool {
+    data.is_reserved() && data.function().is_some()
 }
 
 impl Lowering {
@@ -76,7 +83,11 @@ impl Lowering {
         Some(self.needs(format_args!("the calling convention `{}`", row.keyword), row.versions.first))
     }
 
-    pub(super) fn bundle_fault(&self, tag: &[u8]) -> Option<String> {
+    pub(super) fn bundle_fault(&self, tag: &[u8], inputs: &[Value]) -> Option<String> {
+        if self.target < 20 && inputs.iter().any(|input| input.as_metadata().is_some() || input.as_wrapped().is_some())
+        {
+            return Some(self.needs("metadata in an operand bundle", Version(20)));
+        }
         let &(tag, since) = BUNDLES.iter().find(|&&(known, since)| known.as_bytes() == tag && self.target < since)?;
         Some(self.needs(format_args!("the operand bundle \"{tag}\""), Version(since)))
     }
@@ -195,6 +206,9 @@ impl<'a> Survey<'a> {
             }
             GlobalKind::Function(function) => {
                 lowering.convention_fault(function.convention).or_else(|| self.list_fault(function.attrs))
+            }
+            GlobalKind::Variable(_) if self.scalable.has(data.content) => {
+                newer("a variable with a scalable vector", 17)
             }
             GlobalKind::Alias { .. } if data.linkage == Linkage::AvailableExternally => {
                 newer("an `available_externally` alias", 16)

@@ -6,12 +6,12 @@ use bstr::ByteSlice;
 use pointee_ir::intrinsic::Form;
 use pointee_ir::{
     AttrKind, AttrList, BString, Builder, ConstKind, Edit, Global, GlobalData, Inst, Intrinsic, Module, Op,
-    SecondaryMap, Signature, Type, TypeKind, Value,
+    SecondaryMap, Signature, Type, TypeKind, Value, Version,
 };
 use smallvec::SmallVec;
 
 use super::super::emit::Site;
-use super::super::{Lowering, imports, tables};
+use super::super::{Lowering, imports, survey, tables};
 use super::rows::Request;
 use super::x86;
 
@@ -68,8 +68,8 @@ impl Callees {
     pub fn plan(module: &mut Module, lowering: &Lowering) -> Self {
         let mut treatments = SecondaryMap::<Global, Treatment>::new();
         let mut stand_ins = Vec::new();
-        let is_ours = |data: &GlobalData| data.is_reserved() && data.function().is_some();
-        for (global, data) in module.globals().filter(|(_, data)| is_ours(data)) {
+
+        for (global, data) in module.globals().filter(|(_, data)| survey::is_intrinsic(data)) {
             if (lowering.quirks.keeps_name)(data.name()) {
                 continue;
             }
@@ -112,15 +112,7 @@ impl Callees {
     #[inline]
     pub fn lower(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, callee: Global) -> Edit {
         match self.0[callee] {
-            Treatment::Keep if builder.module[callee].intrinsic() == Some(Intrinsic::Assume) => {
-                // What each bundle means, and which are allowed, has changed with most versions.
-                if builder.body.call(inst).is_some_and(|call| !call.site.bundles.is_empty()) {
-                    site.report.tally.dropped("llvm.assume with bundles");
-                    return Edit::Remove;
-                }
-                Edit::Keep
-            }
-            Treatment::Keep => Edit::Keep,
+            Treatment::Keep => keep(site, builder, inst, callee),
             Treatment::Restate(intrinsic, form, arguments, stand_in) => {
                 if restate(builder, inst, form, arguments, stand_in).is_none() {
                     return expand(site, builder, inst, intrinsic);
@@ -138,6 +130,33 @@ impl Callees {
                 Edit::Keep
             }
         }
+    }
+}
+
+/// The target has the callee, but may not allow this use of it.
+#[inline]
+fn keep(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, callee: Global) -> Edit {
+    let (module, lowering) = (builder.module, site.lowering);
+    let Some(call) = builder.body.call(inst).filter(|_| module[callee].is_reserved()) else { return Edit::Keep };
+    match module[callee].intrinsic() {
+        // What each bundle means, and which are allowed, has changed with most versions.
+        Some(Intrinsic::Assume) if !call.site.bundles.is_empty() => {
+            site.report.tally.dropped("llvm.assume with bundles");
+            Edit::Remove
+        }
+        // The statepoint was deleted as unreachable.
+        Some(Intrinsic::ExperimentalGcRelocate | Intrinsic::ExperimentalGcResult)
+            if call.arguments.first().is_some_and(|token| token.is_constant()) =>
+        {
+            site.report.tally.dropped("use of a deleted statepoint");
+            Edit::Replace(module.undef(builder.body[inst].ty))
+        }
+        None if matches!(builder.body[inst].op, Op::Invoke(_)) && lowering.crosses(21) => {
+            let construct = format_args!("`invoke` of `{}`", module[callee].name());
+            site.refuse(builder, inst, lowering.needs(construct, Version(21)));
+            Edit::Keep
+        }
+        _ => Edit::Keep,
     }
 }
 

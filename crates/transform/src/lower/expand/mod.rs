@@ -83,6 +83,9 @@ fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>
                 .for_each(|fault| site.refuse(builder, inst, fault));
             Edit::Keep
         }
+        Op::Phi if builder.body.operands(inst).is_empty() => {
+            site.replace(builder, inst, "phi without entries", |_, _| module.undef(ty))
+        }
         Op::FNeg if lowering.lacks_op(module, op, ty) || lowering.is_soft(module, ty) => {
             site.replace(builder, inst, op.keyword(), |e, operands| e.fneg(operands[0]))
         }
@@ -117,7 +120,7 @@ fn call(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst:
     let Some(call) = builder.body.call(inst) else { return Edit::Keep };
     let (lowering, callee) = (site.lowering, call.callee);
     let fault = (lowering.convention_fault(call.site.convention))
-        .or_else(|| call.site.bundles.iter().find_map(|bundle| lowering.bundle_fault(&bundle.tag)));
+        .or_else(|| call.bundles().find_map(|(bundle, inputs)| lowering.bundle_fault(&bundle.tag, inputs)));
     fault.into_iter().for_each(|fault| site.refuse(builder, inst, fault));
     match builder.module.constants.get(callee).map(|constant| &constant.kind) {
         Some(ConstKind::InlineAsm(asm)) => asm::lower(site, builder, inst, asm),

@@ -58,6 +58,7 @@ impl Lowering {
                     12
                 }
             }
+            SehScopeBegin | SehScopeEnd | SehTryBegin | SehTryEnd if self.source >= 17 => 17,
             _ if name.starts_with("llvm.coro.") && self.source > self.target => 15,
             FptosiSat | FptouiSat => 14,
             UmulWithOverflow if width(first) > self.widest_division(module) => 9,

@@ -42,6 +42,8 @@ enum Repair {
     Number(Field, u64),
     Constant(Field, Value),
     Text(Field, &'static str),
+    /// The node gets a type about which nothing is said.
+    UnspecifiedType,
     /// The field gets a tuple of these.
     List(Field, Vec<Word>),
     /// The node keeps the fields that the other kind has too.
@@ -86,6 +88,10 @@ fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost:
         Repair::Number(field, number) => (field, metadata.number(number)),
         Repair::Constant(field, value) => (field, metadata.add_value(value).into()),
         Repair::Text(field, text) => (field, metadata.add_string(text).into()),
+        Repair::UnspecifiedType => {
+            let tag = metadata.number(DW_TAG_unspecified_type);
+            (Field::Type, metadata.add_node(NodeKind::BasicType, false, &[(Field::Tag, tag)]).into())
+        }
         Repair::List(field, words) => (field, metadata.add_tuple(words).into()),
         Repair::Become(new) => {
             let fields = node.fields().map(|(spec, word)| (spec.field, word));
@@ -144,6 +150,14 @@ impl<'a> Inspector<'a> {
             }
         }
         self.inspect_kind(node, repair);
+        // LLVM 7 wants to know the file of a class or union.
+        if self.lowering.target < 8
+            && node.kind == NodeKind::CompositeType
+            && [DW_TAG_class_type, DW_TAG_union_type, DW_TAG_variant_part].contains(&node.number(Field::Tag))
+            && node.node(Field::File).is_none_or(|file| file.text(Field::Filename).is_empty())
+        {
+            repair(Repair::Number(Field::Tag, DW_TAG_structure_type));
+        }
     }
 
     fn inspect_field(&self, node: Node<'_>, spec: &FieldSpec, mask: u64) -> Option<Repair> {
@@ -237,8 +251,13 @@ impl<'a> Inspector<'a> {
                 repair(Repair::Constant(Field::Value, module.int(Type::I64, self.enumerator_value(node).unwrap_or(0))));
             }
             NodeKind::Subrange => self.inspect_subrange(node, repair),
-            NodeKind::GlobalVariable if target < 15 && node.text(Field::Name).is_empty() => {
-                repair(Repair::Text(Field::Name, ".str"))
+            NodeKind::GlobalVariable => {
+                if target < 15 && node.text(Field::Name).is_empty() {
+                    repair(Repair::Text(Field::Name, ".str"));
+                }
+                if target < 11 && node.reference(Field::Type).is_none() {
+                    repair(Repair::UnspecifiedType);
+                }
             }
             NodeKind::File => {
                 if CHECKSUM_KINDS

@@ -8,51 +8,88 @@ use pointee_ir::{AsmDialect, Builder, ConstKind, Edit, InlineAsm, Inst, Op, Type
 
 use self::statement::{Operand, Role, Statement};
 use self::template::Piece;
+use super::super::Lowering;
 use super::super::emit::{Emitter, Site};
 use super::super::platform::Arch;
 
+/// What becomes of the labels of a `callbr`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Labels {
+    Stay,
+    Addresses,
+    /// The `callbr` becomes a call and a `switch`.
+    Stubs,
+}
+
+fn labels(
+    lowering: &Lowering,
+    builder: &mut Builder<'_>,
+    inst: Inst,
+    statement: &Statement,
+    asm: &InlineAsm,
+) -> Labels {
+    let (module, target) = (builder.module, lowering.target);
+    let is_address = |operand: &Operand| match operand.role {
+        Role::Argument(value, _) => {
+            module.constants.get(value).is_some_and(|constant| matches!(constant.kind, ConstKind::BlockAddress { .. }))
+        }
+        _ => false,
+    };
+    let mut targets = statement.successors.clone();
+    targets.sort_by_key(|target| target.as_block());
+    let is_ambiguous = targets.windows(2).any(|pair| pair[0] == pair[1]) || statement.operands.iter().any(is_address);
+    // Outputs came with LLVM 11, and have been valid on every edge since 17. Where there are no stubs, it is worth
+    // looking whether they are used at all.
+    let loses_outputs = statement.ty != Type::VOID
+        && (target < 11
+            || lowering.crosses(17)
+                && (Syntax::of(lowering, asm).is_some()
+                    || builder.body.values_mut().any(|value| *value == inst.into())));
+    if target < 9
+        || loses_outputs
+        || (target < 14 && asm.dialect == AsmDialect::Intel)
+        || (lowering.crosses(15) && is_ambiguous)
+    {
+        Labels::Stubs
+    } else if target < 15 && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!")) {
+        Labels::Addresses
+    } else {
+        Labels::Stay
+    }
+}
+
 pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, asm: &InlineAsm) -> Edit {
     let (lowering, op) = (site.lowering, builder.body[inst].op);
-    let (target, arch) = (lowering.target, lowering.platform.arch);
-    let flags_since = if arch == Arch::AArch64 { 17 } else { 9 };
-    let sets_flags = target < flags_since && asm.constraints.contains_str("{@cc");
-    let Some(mut statement) = Statement::new(builder, inst, asm) else { return Edit::Keep };
+    let (target, syntax) = (lowering.target, Syntax::of(lowering, asm));
+    let sets_flags =
+        target < if syntax == Some(Syntax::AArch64) { 17 } else { 9 } && asm.constraints.contains_str("{@cc");
     let has_modifiers = target < 11 && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
-    let (mut stubs, mut addresses) = (false, false);
-    if let Op::CallBr(_) = op {
-        let mut targets = statement.successors.clone();
-        targets.sort_by_key(|target| target.as_block());
-        let repeats = target < 15 && targets.windows(2).any(|pair| pair[0] == pair[1]);
-        // Outputs came with LLVM 11, and have been valid on every edge since 17.
-        let loses_outputs = statement.ty != Type::VOID && (target < 11 || lowering.crosses(17));
-        let lacks_labels = target < 14 && asm.dialect == AsmDialect::Intel;
-        stubs =
-            lowering.predates(op.versions()) || repeats || lacks_labels || loses_outputs || sets_flags || has_modifiers;
-        addresses =
-            !stubs && target < 15 && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!"));
-    }
-    if !(sets_flags || has_modifiers || stubs || addresses) {
+    let is_branch = matches!(op, Op::CallBr(_));
+    let statement = (sets_flags || has_modifiers || is_branch).then(|| Statement::new(builder, inst, asm));
+    let Some(mut statement) = statement.flatten() else { return Edit::Keep };
+    let labels = match (is_branch, sets_flags) {
+        (false, _) => Labels::Stay,
+        // The outputs are converted afterwards, which a terminator has no room for.
+        (true, true) => Labels::Stubs,
+        (true, false) => labels(lowering, builder, inst, &statement, asm),
+    };
+    if labels == Labels::Stay && !sets_flags && !has_modifiers {
         return Edit::Keep;
     }
-    let knows_instructions = lowering.platform.is_x86() || arch == Arch::AArch64;
-    if matches!(op, Op::Invoke(_)) || !(addresses || knows_instructions) {
+    if matches!(op, Op::Invoke(_)) || (syntax.is_none() && (sets_flags || labels == Labels::Stubs)) {
         let fault = format!("the labels or flag outputs of this inline assembly have no equivalent in {target}");
         site.refuse(builder, inst, fault);
         return Edit::Keep;
     }
     let function = site.function;
     site.replace(builder, inst, "asm", |e, _| {
-        let syntax = Syntax::of(arch, asm.dialect);
-        if sets_flags {
-            syntax.read_flags(&mut statement);
+        syntax.filter(|_| sets_flags).into_iter().for_each(|syntax| syntax.read_flags(&mut statement));
+        match (labels, syntax) {
+            (Labels::Addresses, _) => pass_addresses(e, function, &mut statement),
+            (Labels::Stubs, Some(syntax)) => syntax.add_stubs(&mut statement),
+            _ => {}
         }
-        if addresses {
-            pass_addresses(e, function, &mut statement);
-        }
-        if stubs {
-            syntax.add_stubs(&mut statement);
-        }
-        if target < 11 && syntax == Syntax::Intel {
+        if has_modifiers {
             remove_modifiers(e, &mut statement);
         }
         statement.emit(e, inst, asm)
@@ -81,11 +118,13 @@ enum Syntax {
 }
 
 impl Syntax {
-    fn of(arch: Arch, dialect: AsmDialect) -> Self {
-        match dialect {
-            _ if arch == Arch::AArch64 => Self::AArch64,
-            AsmDialect::Att => Self::Att,
-            AsmDialect::Intel => Self::Intel,
+    /// The syntax in which instructions can be added, on the machines whose instructions are known here.
+    fn of(lowering: &Lowering, asm: &InlineAsm) -> Option<Self> {
+        match (lowering.platform.arch, asm.dialect) {
+            (Arch::AArch64, _) => Some(Self::AArch64),
+            (Arch::X86 | Arch::X86_64, AsmDialect::Att) => Some(Self::Att),
+            (Arch::X86 | Arch::X86_64, AsmDialect::Intel) => Some(Self::Intel),
+            _ => None,
         }
     }
 
