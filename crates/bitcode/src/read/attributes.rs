@@ -1,15 +1,14 @@
 //! Attribute groups, and the lists that functions and calls make of them.
 
 use foldhash::HashMap;
-use pointee_bitstream::Block;
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Shape};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Value, Vocabulary};
 
-use super::Context;
 use super::constants::offset_range;
 use super::dialect::Evidence;
 use super::record::{Operands, each_record, undefined, unknown, word};
 use super::types::integer_width;
+use super::{Context, Deferred};
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
 use crate::encoding::{MEMORY_VERSION_SHIFT, states_type_since};
@@ -19,12 +18,12 @@ use crate::error::Result;
 const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
 
 /// The lists that some blocks of groups and of lists define.
-pub(super) fn read(blocks: &[Block<'_>], context: Context<'_>, evidence: &mut Evidence) -> Result<Vec<AttrList>> {
+pub(super) fn read(blocks: &[Deferred<'_>], context: Context<'_>, evidence: &mut Evidence) -> Result<Vec<AttrList>> {
     let mut reader = AttributeReader { context, module: context.module, evidence, groups: HashMap::default() };
     let mut lists = Vec::new();
     for id in [block::ATTRIBUTE_GROUPS, block::ATTRIBUTE_LISTS] {
-        for &block in blocks.iter().filter(|block| block.id == id) {
-            each_record(block, context.info, |record| {
+        for Deferred { block, info } in blocks.iter().filter(|deferred| deferred.block.id == id) {
+            each_record(*block, info, |record| {
                 let mut operands = Operands(record.operands);
                 match record.code {
                     code::GROUP => {

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use pointee_bitstream::Block;
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{Global, Metadata, Relocation};
 use rayon::prelude::*;
 
 use super::body::{BodyReader, Definition};
 use super::metadata::ModuleMetadata;
-use super::{Findings, ModuleReader};
+use super::{Deferred, Findings, ModuleReader};
 use crate::Error;
 use crate::codes::module::RELATIVE_OPERANDS;
 use crate::error::Result;
@@ -18,7 +17,7 @@ use crate::error::Result;
 /// The bytes of bodies that make one task. What a task makes of them stays in the cache until it is merged.
 const TASK_BYTES: usize = 48 << 10;
 
-type Task<'a> = &'a [(Global, Block<'a>)];
+type Task<'a> = &'a [(Global, &'a Deferred<'a>)];
 
 /// What one task has read.
 struct Batch {
@@ -67,9 +66,9 @@ impl ModuleReader<'_> {
         let functions: Vec<Global> = defined.map(|(function, _)| function).collect();
         let (expected, found) = (functions.len(), self.unread.bodies.len());
         ensure!(expected == found, "{expected} functions are defined, but there are {found} bodies");
-        let work: Vec<_> = functions.into_iter().zip(self.unread.bodies.iter().copied()).collect();
-        let origin = work.first().map_or(0, |(_, block)| block.range().start);
-        let task_of = |(_, block): &(Global, Block<'_>)| (block.range().start - origin) / TASK_BYTES;
+        let work: Vec<_> = functions.into_iter().zip(&self.unread.bodies).collect();
+        let origin = work.first().map_or(0, |(_, first)| first.block.range().start);
+        let task_of = |(_, body): &(Global, &Deferred<'_>)| (body.block.range().start - origin) / TASK_BYTES;
         let tasks = work.chunk_by(|a, b| task_of(a) == task_of(b)).enumerate();
 
         // Tasks look at the module's own metadata while theirs is merged, so that goes into a copy.
@@ -97,10 +96,10 @@ impl ModuleReader<'_> {
     fn read_batch(&self, task: Task<'_>, metadata: &ModuleMetadata) -> Result<Batch> {
         let mut reader = BodyReader::new(self.context(), &self.values.own, metadata, self.format >= RELATIVE_OPERANDS);
         let mut definitions = Vec::with_capacity(task.len());
-        for &(function, block) in task {
+        for &(function, Deferred { block, info }) in task {
             let name = self.module[function].name();
             let locate = |error: Error| error.at(block.range().start).within(format_args!("function {name:?}"));
-            definitions.push(reader.read(function, block).map_err(locate)?);
+            definitions.push(reader.read(function, *block, info).map_err(locate)?);
         }
         Ok(Batch { definitions, metadata: reader.metadata.arena, findings: reader.findings })
     }

@@ -1,6 +1,6 @@
 //! Blocks of constants. A constant may use later ones of its block.
 
-use pointee_bitstream::Block;
+use pointee_bitstream::{Block, BlockInfo};
 use pointee_ir::limits::{MAX_CONSTANT_PARTS, MAX_NESTING};
 use pointee_ir::typing::{self, TypeError};
 use pointee_ir::{
@@ -16,11 +16,17 @@ use crate::encoding::{decode_flags, decode_signed};
 use crate::error::Result;
 
 /// Reads a block of constants into the numbering.
-pub fn read(block: Block<'_>, context: Context<'_>, values: &mut Values<'_>, findings: &mut Findings) -> Result {
+pub fn read(
+    block: Block<'_>,
+    info: &BlockInfo,
+    context: Context<'_>,
+    values: &mut Values<'_>,
+    findings: &mut Findings,
+) -> Result {
     let first = values.next_id();
     let mut reader = ConstantReader { context, module: context.module, values, findings, ty: Type::I32 };
     let mut waiting = Vec::new();
-    each_record(block, context.info, |record| {
+    each_record(block, info, |record| {
         let mut operands = Operands(record.operands);
         if record.code == code::SET_TYPE {
             reader.ty = context.ty(operands.next()?)?;

@@ -12,7 +12,7 @@ use pointee_ir::{
 
 use super::record::{Operands, each_record, text, undefined, word};
 use super::values::Values;
-use super::{Context, Findings, ModuleReader, Tables};
+use super::{Context, Deferred, Findings, ModuleReader, Tables};
 use crate::codes::metadata as code;
 use crate::error::Result;
 
@@ -26,10 +26,10 @@ pub struct ModuleMetadata {
 impl ModuleMetadata {
     pub(super) fn read(reader: &mut ModuleReader<'_>) -> Result<Self> {
         let (none, mut outside) = (Self::default(), Outside::default());
-        let context = Context { module: &reader.module, info: &reader.info, tables: &reader.tables };
+        let context = Context { module: &reader.module, tables: &reader.tables };
         let mut metadata = MetadataReader::new(context, &none);
-        for &block in &reader.unread.metadata {
-            each_record(block, context.info, |record| match outside.record(record)? {
+        for Deferred { block, info } in &reader.unread.metadata {
+            each_record(*block, info, |record| match outside.record(record)? {
                 true => Ok(()),
                 false => metadata.record(record, &mut reader.values, &mut reader.findings),
             })?;

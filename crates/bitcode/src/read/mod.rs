@@ -14,6 +14,8 @@ mod record;
 mod types;
 mod values;
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
@@ -40,7 +42,7 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
     let mut reader = ModuleReader {
         module: Module::new(Dialect::of(claimed.unwrap_or(Version::OLDEST))),
         strings: unit.string_table()?,
-        info: BlockInfo::default(),
+        info: Arc::default(),
         tables: Tables { budget: Budget::for_input(unit.size()), ..Tables::default() },
         values: Values::default(),
         findings: Findings::default(),
@@ -77,7 +79,6 @@ struct Tables {
 #[derive(Clone, Copy)]
 struct Context<'a> {
     module: &'a Module,
-    info: &'a BlockInfo,
     tables: &'a Tables,
 }
 
@@ -138,15 +139,21 @@ impl Findings {
 /// Blocks that wait for what producers put after them.
 #[derive(Default)]
 struct Unread<'a> {
-    attributes: Vec<Block<'a>>,
-    metadata: Vec<Block<'a>>,
-    bodies: Vec<Block<'a>>,
+    attributes: Vec<Deferred<'a>>,
+    metadata: Vec<Deferred<'a>>,
+    bodies: Vec<Deferred<'a>>,
+}
+
+/// A block with the abbreviations that were in force where it stands. Zig defines more after the metadata.
+struct Deferred<'a> {
+    block: Block<'a>,
+    info: Arc<BlockInfo>,
 }
 
 struct ModuleReader<'a> {
     module: Module,
     strings: Vec<u8>,
-    info: BlockInfo,
+    info: Arc<BlockInfo>,
     tables: Tables,
     values: Values<'a>,
     findings: Findings,
@@ -164,7 +171,7 @@ struct ModuleReader<'a> {
 
 impl<'a> ModuleReader<'a> {
     fn context(&self) -> Context<'_> {
-        Context { module: &self.module, info: &self.info, tables: &self.tables }
+        Context { module: &self.module, tables: &self.tables }
     }
 
     fn read(&mut self, block: Block<'a>) -> Result {
@@ -246,13 +253,14 @@ impl<'a> ModuleReader<'a> {
 
     fn block(&mut self, block: Block<'a>) -> Result {
         let Self { module, info, tables, findings, .. } = self;
+        let deferred = Deferred { block, info: info.clone() };
         match block.id {
-            BlockInfo::ID => *info = BlockInfo::read(block)?,
+            BlockInfo::ID => *info = BlockInfo::read(block)?.into(),
             block::TYPES => {
                 ensure!(tables.types.is_empty(), "there are two type tables");
                 tables.types = types::read(block, info, module, &mut findings.evidence)?;
             }
-            block::CONSTANTS => constants::read(block, Context { module, info, tables }, &mut self.values, findings)?,
+            block::CONSTANTS => constants::read(block, info, Context { module, tables }, &mut self.values, findings)?,
             block::BUNDLE_TAGS => each_record(block, info, |record| {
                 tables.bundle_tags.push(text(record.operands));
                 Ok(())
@@ -263,9 +271,9 @@ impl<'a> ModuleReader<'a> {
                 Ok(())
             })?,
             block::NAMES if self.format < code::STRING_TABLE => self.name_globals(block)?,
-            block::ATTRIBUTE_GROUPS | block::ATTRIBUTE_LISTS => self.unread.attributes.push(block),
-            block::METADATA | block::ATTACHMENT_KINDS => self.unread.metadata.push(block),
-            block::FUNCTION => self.unread.bodies.push(block),
+            block::ATTRIBUTE_GROUPS | block::ATTRIBUTE_LISTS => self.unread.attributes.push(deferred),
+            block::METADATA | block::ATTACHMENT_KINDS => self.unread.metadata.push(deferred),
+            block::FUNCTION => self.unread.bodies.push(deferred),
             _ => {}
         }
         Ok(())
@@ -274,7 +282,7 @@ impl<'a> ModuleReader<'a> {
     /// Attributes may name types that follow them, so they are read when they are first needed.
     fn read_attributes(&mut self) -> Result {
         if !self.unread.attributes.is_empty() {
-            let context = Context { module: &self.module, info: &self.info, tables: &self.tables };
+            let context = Context { module: &self.module, tables: &self.tables };
             let mut lists = attributes::read(&self.unread.attributes, context, &mut self.findings.evidence)?;
             self.unread.attributes.clear();
             self.tables.attributes.append(&mut lists);

@@ -1,7 +1,7 @@
 //! What a body says about its instructions: locations, debug records, attachments and names.
 
 use foldhash::HashSet;
-use pointee_bitstream::{Block, Record};
+use pointee_bitstream::{Block, BlockInfo, Record};
 use pointee_ir::{Attachment, AttachmentKind, DebugRecord, Inst, Location, LocationId, Op, Type, Value, Wrapped};
 use smallvec::SmallVec;
 
@@ -112,9 +112,9 @@ impl BodyReader<'_> {
         Ok(())
     }
 
-    pub(super) fn names(&mut self, block: Block<'_>) -> Result {
+    pub(super) fn names(&mut self, block: Block<'_>, info: &BlockInfo) -> Result {
         let (mut named, mut name) = (Vec::<Value>::new(), Vec::new());
-        each_record(block, self.context.info, |record| {
+        each_record(block, info, |record| {
             let mut operands = Operands(record.operands);
             let value = match record.code {
                 codes::name::VALUE => self.values.defined(operands.next()?)?.value,

@@ -7,7 +7,7 @@ mod memory;
 mod operands;
 mod operations;
 
-use pointee_bitstream::{Block, Entry, Record};
+use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{
     Attachment, Body, Bundle, DebugRecord, Flags, Global, Inst, LocationId, Module, Op, Opcode, Relocation, Type,
@@ -117,7 +117,7 @@ impl<'a> BodyReader<'a> {
         }
     }
 
-    pub fn read(&mut self, function: Global, block: Block<'a>) -> Result<Definition> {
+    pub fn read(&mut self, function: Global, block: Block<'_>, info: &BlockInfo) -> Result<Definition> {
         let params = &*self.context.signature(self.module[function].content)?.params;
         self.context.spend(size_of_val(params))?;
         self.body = Body::new(params);
@@ -130,11 +130,11 @@ impl<'a> BodyReader<'a> {
         self.numbered.clear();
         (self.block_count, self.location) = (0, None);
 
-        let mut reader = block.enter(self.context.info);
+        let mut reader = block.enter(info);
         while let Some(entry) = reader.next_entry()? {
             match entry {
                 Entry::Record(record) => self.record(record).map_err(|error| error.at(record.offset))?,
-                Entry::Block(block) => self.inner_block(block)?,
+                Entry::Block(block) => self.inner_block(block, info)?,
             }
         }
         self.finish()?;
@@ -142,14 +142,13 @@ impl<'a> BodyReader<'a> {
         Ok(Definition { function, body, attachments, personality: self.personality.take() })
     }
 
-    fn inner_block(&mut self, block: Block<'_>) -> Result {
-        let info = self.context.info;
+    fn inner_block(&mut self, block: Block<'_>, info: &BlockInfo) -> Result {
         match block.id {
-            block::CONSTANTS => constants::read(block, self.context, &mut self.values, &mut self.findings),
+            block::CONSTANTS => constants::read(block, info, self.context, &mut self.values, &mut self.findings),
             block::METADATA => {
                 each_record(block, info, |record| self.metadata.record(record, &mut self.values, &mut self.findings))
             }
-            block::NAMES => self.names(block),
+            block::NAMES => self.names(block, info),
             block::ATTACHMENTS => each_record(block, info, |record| self.attach(record)),
             _ => Ok(()),
         }
