@@ -68,6 +68,20 @@ impl Producer {
         Some(Version(u8::try_from(major).unwrap_or(u8::MAX)))
     }
 
+    /// The version to assume, until the module's constructs say otherwise.
+    pub fn likely_version(&self, pointers: Pointers) -> Version {
+        // A snapshot is named after the coming release, and may have none of its changes yet.
+        let is_snapshot = self.name.contains_str("git") || self.name.contains_str("svn");
+        let named = self.version().unwrap_or(Version::OLDEST);
+        let likely = Version(named.0.saturating_sub(is_snapshot.into())).clamp(Version::OLDEST, Version::NEWEST);
+        match pointers {
+            Pointers::Typed => likely.min(Version::LAST_TYPED),
+            // These could be asked for `ptr`.
+            Pointers::Opaque if matches!(named.0, 13 | 14) => named,
+            Pointers::Opaque => likely.max(Version(Version::LAST_TYPED.0 + 1)),
+        }
+    }
+
     /// Blames an error on the producer's age, if that may be its cause.
     pub fn explain(&self, error: Error) -> Error {
         match error.kind() {
@@ -117,14 +131,10 @@ impl Evidence {
         self.note(other.0);
     }
 
-    /// The version nearest to the producer's that has every construct.
+    /// The version nearest to a likely one that has every construct.
     ///
     /// Where none has, the newer constructs decide: LLVM reads what is older than itself, but not what is newer.
-    pub fn version(self, claimed: Option<Version>, pointers: Pointers) -> Version {
-        let likely = match pointers {
-            Pointers::Typed => claimed.unwrap_or(Version::OLDEST).min(Version::LAST_TYPED),
-            Pointers::Opaque => claimed.unwrap_or(Version(Version::LAST_TYPED.0 + 1)).min(Version::NEWEST),
-        };
+    pub fn version_near(self, likely: Version) -> Version {
         likely.min(self.0.last).max(self.0.first)
     }
 }

@@ -60,7 +60,7 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
         return Err(producer.explain(Error::invalid(skipped)));
     }
     let mut module = reader.module;
-    module.dialect.version = reader.findings.evidence.version(claimed, module.dialect.pointers);
+    module.dialect.version = reader.findings.evidence.version_near(producer.likely_version(module.dialect.pointers));
     Ok(module)
 }
 
