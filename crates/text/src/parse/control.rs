@@ -14,11 +14,11 @@ impl Parser<'_, '_> {
                 Type::VOID => {}
                 ty => operands.push(self.value(ty)?, ty),
             },
+            Op::Br if self.word() == b"label" => self.target(operands)?,
             Op::Br => {
-                if self.operand(operands)? != Type::LABEL {
-                    self.next_target(operands)?;
-                    self.next_target(operands)?;
-                }
+                self.operand(operands)?;
+                self.next_target(operands)?;
+                self.next_target(operands)?;
             }
             Op::Switch => {
                 self.operand(operands)?;

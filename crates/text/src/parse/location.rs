@@ -18,9 +18,17 @@ impl Parser<'_, '_> {
             } else {
                 return self.unexpected("an attachment, such as `!dbg !0`");
             };
-            if attachment.kind != AttachmentKind::DBG || !self.locate(inst, attachment.node) {
-                attachments.retain(|earlier| earlier.kind != attachment.kind);
-                attachments.push(attachment);
+            if attachment.kind == AttachmentKind::DBG && self.locate(inst, attachment.node) {
+                continue;
+            }
+            // Of two with one kind, the later counts.
+            let place = &mut self.caches.attachment_places[attachment.kind];
+            match attachments.get_mut(*place).filter(|earlier| earlier.kind == attachment.kind) {
+                Some(earlier) => *earlier = attachment,
+                None => {
+                    *place = attachments.len();
+                    attachments.push(attachment);
+                }
             }
         }
         if !attachments.is_empty() {

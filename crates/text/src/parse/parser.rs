@@ -7,7 +7,9 @@ use bstr::BString;
 use foldhash::HashMap;
 use pointee_ir::limits::{MAX_ADDRESS_SPACE, MAX_NESTING};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{Align, AttrList, AttrSet, Md, Metadata, Module, Type, Value, Vocabulary};
+use pointee_ir::{
+    Align, AttachmentKind, AttrList, AttrSet, Md, Metadata, Module, SecondaryMap, Type, Value, Vocabulary,
+};
 use smallvec::SmallVec;
 
 use super::body::Locals;
@@ -44,7 +46,7 @@ pub struct Harvest {
     pub unchecked: Vec<GlobalUse>,
 }
 
-/// Answers that would otherwise take a lock on one of the module's pools, or add to its metadata again.
+/// Answers that would otherwise take a search, a lock on one of the module's pools, or more metadata.
 #[derive(Default)]
 pub struct Caches<'a> {
     pub constants: HashMap<(Type, u64, Kind), Value>,
@@ -55,6 +57,8 @@ pub struct Caches<'a> {
     /// Strings and expressions, by their text.
     pub spelled: HashMap<&'a [u8], Md>,
     pub values: HashMap<Value, Md>,
+    /// Where each kind last stood among the attachments of an instruction.
+    pub attachment_places: SecondaryMap<AttachmentKind, usize>,
 }
 
 impl<'a, 'm> Parser<'a, 'm> {

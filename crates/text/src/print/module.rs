@@ -43,7 +43,8 @@ pub fn print(module: &Module, out: &mut (dyn io::Write + Send)) -> io::Result<()
     if globals.iter().map(|&global| lines(global)).sum::<usize>() + slots.nodes.len() < 2 * LINES_PER_PIECE {
         let mut buffer = Vec::new();
         pieces.iter().for_each(|piece| print_piece(piece, &mut buffer));
-        return out.write_all(&buffer);
+        // An empty file would look like a failed step to whatever reads it next.
+        return out.write_all(if buffer.is_empty() { b"; An empty module.\n" } else { &buffer });
     }
     let writer = Mutex::new(OrderedWriter { out, next: 0, early: BTreeMap::new(), spare: Vec::new() });
     pieces.iter().enumerate().par_bridge().try_for_each_init(Vec::new, |buffer, (index, piece)| {

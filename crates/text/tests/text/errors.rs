@@ -68,6 +68,8 @@ fn in_a_function() {
         ("ret i16 «%y» b: %y = add i8 1, 1 ret void", "type `i16`, but `%y` has type `i8`"),
         ("br label «%x»", "type `label`"),
         ("«%x» = add i8 1, 1", "defined twice"),
+        ("«\"a\0\":» ret void", "zero byte"),
+        ("call void «@llvm.nothing»()", "not defined"),
         ("«%0» = add i8 1, 1", "expected the number 1"),
         ("«%y» = fence seq_cst", "no result to name"),
         ("«extractvalue { i8 } undef, 1»", "past the last member"),

@@ -39,6 +39,17 @@ fn entities_may_come_in_any_order() {
 }
 
 #[test]
+fn the_later_of_two_attachments_counts() {
+    let module = parse("define void @f() { ret void, !a !{}, !b !{!\"b\"}, !a !{!\"a\"} }");
+    assert!(print(&module).ends_with("ret void, !a !0, !b !1\n}\n\n!0 = !{!\"a\"}\n!1 = !{!\"b\"}\n"));
+}
+
+#[test]
+fn an_empty_module_is_not_an_empty_file() {
+    assert!(parse(print(&parse(""))).order.is_empty() && !print(&parse("")).is_empty());
+}
+
+#[test]
 fn a_module_of_many_chunks_is_the_same_on_any_number_of_threads() {
     const COUNT: usize = 6000;
     let mut text = String::new();
