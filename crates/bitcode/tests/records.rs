@@ -164,7 +164,8 @@ fn the_dialect_is_the_producers_as_far_as_the_constructs_allow() {
     let cases = [
         ("", typed, 3),
         ("LLVM9.0.1", typed, 9),
-        ("LLVM15.0.7", typed, 14),
+        ("LLVM15.0.7", typed, 15),
+        ("APPLE_1_1600.0.26.3_0", typed, 16),
         ("APPLE_1_1200.0.32.29_0", typed, 10),
         ("LLVM21.1.3-rust-1.92.0-stable", opaque, 21),
         ("LLVM20.0.0", mmx, 19),

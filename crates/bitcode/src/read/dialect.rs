@@ -28,6 +28,9 @@ const APPLE_BUILDS: [(u32, u8); 15] = [
     (1600, 17),
 ];
 
+/// The last version that could be asked for typed pointers.
+const LAST_WITH_TYPED_MODE: Version = Version(16);
+
 /// Zig 0.N goes with LLVM N plus this.
 const ZIG_TO_LLVM: u32 = 5;
 
@@ -75,7 +78,7 @@ impl Producer {
         let named = self.version().unwrap_or(Version::OLDEST);
         let likely = Version(named.0.saturating_sub(is_snapshot.into())).clamp(Version::OLDEST, Version::NEWEST);
         match pointers {
-            Pointers::Typed => likely.min(Version::LAST_TYPED),
+            Pointers::Typed => likely.min(LAST_WITH_TYPED_MODE),
             // These could be asked for `ptr`.
             Pointers::Opaque if matches!(named.0, 13 | 14) => named,
             Pointers::Opaque => likely.max(Version(Version::LAST_TYPED.0 + 1)),
