@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 use pointee_ir::{Body, CastOp, Edit, Global, GlobalData, Inst, Module, Type, Value};
 
-use super::ptx;
 use super::table::{self, Rule};
+use super::{matrix, ptx};
 use crate::profile::site::{self, Site};
 use crate::{Obstacle, Outcome};
 
@@ -48,6 +48,7 @@ fn stem(data: &GlobalData) -> Option<String> {
 fn apply(site: &mut Site<'_, '_>, rule: Rule, wildcard: &str) -> Option<Value> {
     let (module, ty) = (site.module, site.body[site.inst].ty);
     let arguments = site.body.call(site.inst)?.arguments.to_vec();
+    wildcard.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '.' | '_')).then_some(())?;
     match (rule, &arguments[..]) {
         (Rule::Rename(name), _) => Some(site.import(name, ty, &arguments)),
         (Rule::Cast, &[pointer]) => Some(site.cast(CastOp::AddrSpaceCast, pointer, ty)),
@@ -63,27 +64,13 @@ fn apply(site: &mut Site<'_, '_>, rule: Rule, wildcard: &str) -> Option<Value> {
             Some(site.resize(result, ty, CastOp::ZExt))
         }
         (Rule::Reduction(template) | Rule::Effect(template) | Rule::Pure(template), _) => {
-            let is_word = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '.' | '_');
             let template = template.replace('*', &wildcard.replace("nan", "NaN"));
-            wildcard.chars().all(is_word).then_some(())?;
             ptx::inline(site, &template, !matches!(rule, Rule::Pure(_)), ty, &arguments)
         }
-        (Rule::MatrixStore, _) => {
-            let name = stem(&module[site.operands()[0].as_global()?])?;
-            ptx::inline(site, &matrix_store(&name, arguments.len())?, true, ty, &arguments)
+        (Rule::Matrix, _) => {
+            let results = module.types.member_count(ty).unwrap_or(0) as usize;
+            ptx::inline(site, &matrix::template(wildcard, results, arguments.len())?, true, ty, &arguments)
         }
         _ => None,
     }
-}
-
-/// The template for `wmma.SHAPE.store.d.LAYOUT[.stride].TYPE`: an address, a fragment and maybe a stride.
-fn matrix_store(name: &str, argument_count: usize) -> Option<String> {
-    let parts: Vec<_> = name.split('.').collect();
-    let &[_, shape, _, "d", layout @ ("row" | "col"), ref stride @ .., ty @ ("f16" | "f32")] = &parts[..] else {
-        return None;
-    };
-    let end = argument_count.checked_sub(stride.len())?;
-    let fragment = (1..end).map(|number| format!("${number}")).collect::<Vec<_>>().join(", ");
-    let stride = if stride.is_empty() { String::new() } else { format!(", ${end}") };
-    Some(format!("wmma.store.d.sync.aligned.{layout}.{shape}~.{ty} [$0], {{{fragment}}}{stride};"))
 }

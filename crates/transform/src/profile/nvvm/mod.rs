@@ -6,6 +6,7 @@ mod float;
 mod header;
 mod intrinsics;
 mod limits;
+mod matrix;
 mod ptx;
 mod symbols;
 mod table;

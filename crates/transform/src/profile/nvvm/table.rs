@@ -15,8 +15,8 @@ pub(super) enum Rule {
     Barrier,
     /// `barrier0.popc` and its kin on barrier 0, and else this PTX.
     Reduction(&'static str),
-    /// `wmma.store`, for which libnvvm leaves out the `.aligned` that its assembler demands.
-    MatrixStore,
+    /// PTX that [`matrix::template`](super::matrix::template) makes.
+    Matrix,
     /// PTX that only computes its result. See [`ptx::inline`](super::ptx::inline) for the notation.
     Pure(&'static str),
     /// PTX that touches memory or other threads, or whose result changes with time.
@@ -119,9 +119,8 @@ const ROWS: &[(&str, Rule)] = &[
     ("stmatrix.sync.aligned.m8n8.x1*.b16", Effect("stmatrix.sync.aligned.m8n8.x1*~.b16 [$0], {$1};")),
     ("stmatrix.sync.aligned.m8n8.x2*.b16", Effect("stmatrix.sync.aligned.m8n8.x2*~.b16 [$0], {$1, $2};")),
     ("stmatrix.sync.aligned.m8n8.x4*.b16", Effect("stmatrix.sync.aligned.m8n8.x4*~.b16 [$0], {$1, $2, $3, $4};")),
-    ("wmma.m16n16k16.store.* wmma.m32n8k16.store.* wmma.m8n32k16.store.*", MatrixStore),
-    ("wmma.*.f16 wmma.*.f16.satfinite wmma.*.f32.satfinite wmma.m16n16k16.*.f32 wmma.m32n8k16.*.f32 wmma.m8n32k16.*.f32
-      hmma.* imma.* bmma.* dmma.*", Keep),
+    ("wmma.*", Matrix),
+    ("hmma.* imma.* bmma.* dmma.*", Keep),
 
     // Integers
     ("idp4a.*.s", Pure("dp4a.*32.s32 $0, $1, $2, $3;")),
