@@ -104,7 +104,8 @@ impl Address<'_> {
             .or_else(|| roots().take(if vague { 2 } else { 1 }).find_map(within))
             .or_else(|| roots().filter(|_| vague).find_map(beyond))
             .or_else(|| beyond(self.target).filter(exact))
-            .or_else(|| roots().find_map(within))?;
+            .or_else(|| roots().find_map(within))
+.or_else(|| roots().take(1).find_map(beyond))?;
         // Stepping back over whole roots and then forward again passes an address that may be out of bounds.
         let overshoots = whole < 0 && module.size_of(source).is_some_and(|size| offset % size as i64 != 0);
         let flags = if overshoots { Flags::empty() } else { flags };

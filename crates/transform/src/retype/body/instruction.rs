@@ -33,7 +33,8 @@ impl BodyTyper<'_, '_> {
                 let pointee = module.types.pointee(self.operand_type(inst, 0));
                 return pointee.map_or(twin, |pointee| pointer_like(module, opaque, pointee));
             }
-            Op::Phi | Op::VaArg | Op::Cast(_) => return self.wish(inst),
+            Op::Phi => return self.phi_type(inst),
+            Op::VaArg | Op::Cast(_) => return self.wish(inst),
             Op::Select => self.unify(inst, [1, 2], Some(self.wish(inst))),
             Op::ShuffleVector => self.unify(inst, [0, 1], None),
             Op::InsertElement | Op::InsertValue => self.insert(inst),
@@ -58,6 +59,27 @@ impl BodyTyper<'_, '_> {
         } else {
             ty
         }
+    }
+
+        /// The wish, unless that is only `i8*` and most of the incoming values have another type.
+    fn phi_type(&self, phi: Inst) -> Type {
+        let wish = self.wish(phi);
+        if self.module.types.pointee(wish) != Some(Type::I8) {
+            return wish;
+        }
+        let votes = || {
+            self.body.incoming(phi).filter_map(|(value, _)| match value.as_inst() {
+                Some(inst) if self.progress[inst.index()] != Progress::Typed => Some(self.wish(inst)),
+                _ => value.as_const().is_none().then(|| self.type_of(value)),
+            })
+        };
+        // Pairs of different votes cancel, which leaves the type with a majority if there is one.
+        let (leader, _) = votes().fold((wish, 0), |(leader, lead), vote| match lead {
+            0 => (vote, 1),
+            _ => (leader, if vote == leader { lead + 1 } else { lead - 1 }),
+        });
+        let margin: isize = votes().map(|vote| if vote == leader { 1 } else { -1 }).sum();
+        if margin > 0 { leader } else { wish }
     }
 
     fn allocated(&self, alloca: Inst, opaque: Type, states_align: bool) -> Type {
