@@ -59,7 +59,7 @@ impl Module {
     ///
     /// The result behaves the same. What the target cannot express gives [`Error::Refused`].
     pub fn retype(self, target: Target) -> Result<Self> {
-        self.transform(|ir, outcome| retype::retype(ir, target.version, target.profile, outcome))
+        self.transform(|ir, outcome| retype::retype(ir, target.version, target.profile, &[], outcome))
     }
 
     /// Rewrites the module for another version of LLVM, from 7 up, without inferring anything.

@@ -34,7 +34,7 @@ impl Address<'_> {
         if self.twins.fits(module, self.roots[0], source) && source != Type::I8 {
             return Gep { source: self.roots[0], indices: indices.into(), flags };
         }
-        let counted = match (byte_count(module, source), indices) {
+        let counted = match (byte_count(module, source).filter(|_| knows_sizes(module)), indices) {
             (Some(stride), &[index]) => match module.as_signed(index) {
                 Some(count) => count.checked_mul(stride).and_then(|offset| self.at_offset(offset, flags)),
                 None => self.by_stride(stride, index, flags).filter(|_| stride > 1),
@@ -46,7 +46,7 @@ impl Address<'_> {
 
     /// A GEP that steps `index` times over something of `stride` bytes, if either end has such a type.
     pub fn by_stride(&self, stride: i64, index: Value, flags: Flags) -> Option<Gep> {
-        let has_stride = |ty| self.module.size_of(ty) == Some(stride as u64);
+        let has_stride = |ty| knows_sizes(self.module) && self.module.size_of(ty) == Some(stride as u64);
         self.along_first_members(has_stride, &[index], flags).or_else(|| {
             has_stride(self.target).then(|| Gep { source: self.target, indices: [index][..].into(), flags })
         })
@@ -55,8 +55,7 @@ impl Address<'_> {
     /// Keeps the indices, over the typed form of `source` that is nearest at hand.
     fn over(&self, source: Type, indices: &[Value], flags: Flags) -> Gep {
         let (module, twins) = (self.module, self.twins);
-        let steps_over_target = indices.len() == 1
-            && module.size_of(twins.of(source)).is_some_and(|size| module.size_of(self.target) == Some(size));
+        let steps_over_target = indices.len() == 1 && same_size(module, twins.of(source), self.target);
         let suits = |ty| twins.fits(module, ty, source) || steps_over_target && ty == self.target;
         self.along_first_members(suits, indices, flags).unwrap_or_else(|| {
             let source = if indices.len() == 1 { twins.grant(module, self.target, source) } else { twins.of(source) };
@@ -105,7 +104,7 @@ impl Address<'_> {
             .or_else(|| roots().filter(|_| vague).find_map(beyond))
             .or_else(|| beyond(self.target).filter(exact))
             .or_else(|| roots().find_map(within))
-.or_else(|| roots().take(1).find_map(beyond))?;
+            .or_else(|| roots().take(1).find_map(beyond))?;
         // Stepping back over whole roots and then forward again passes an address that may be out of bounds.
         let overshoots = whole < 0 && module.size_of(source).is_some_and(|size| offset % size as i64 != 0);
         let flags = if overshoots { Flags::empty() } else { flags };
@@ -115,6 +114,15 @@ impl Address<'_> {
     fn distinct_roots(&self) -> impl Iterator<Item = Type> {
         self.roots.into_iter().take(if self.roots[0] == self.roots[1] { 1 } else { 2 })
     }
+}
+
+/// A module without a data layout gets that of whichever machine compiles it.
+fn knows_sizes(module: &Module) -> bool {
+    !module.data_layout().text().is_empty()
+}
+
+pub(super) fn same_size(module: &Module, a: Type, b: Type) -> bool {
+    knows_sizes(module) && module.size_of(a).is_some_and(|size| module.size_of(b) == Some(size))
 }
 
 /// The size of `i8` or `[N x i8]`, which say how far a GEP goes and not over what.

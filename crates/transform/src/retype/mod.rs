@@ -12,7 +12,7 @@ mod member;
 mod placement;
 mod twins;
 
-use pointee_analysis::pointee::{self, Pointees};
+use pointee_analysis::pointee::{self, Hint, Pointees};
 use pointee_ir::{Dialect, Global, Module, Pointers, Type, Version};
 
 use self::constant::ConstantTyper;
@@ -23,10 +23,13 @@ use crate::profile::{self, Profile};
 use crate::{Outcome, Refusal, upgrade};
 
 /// The whole job: any module becomes a typed one for a version from 7 to 14, and for a consumer if one is named.
+///
+/// A typed module keeps its types. In an opaque one, hints fix those of some slots.
 pub fn retype(
     module: &mut Module,
     target: Version,
     profile: Option<&Profile>,
+    hints: &[Hint],
     outcome: &mut Outcome,
 ) -> Result<(), Refusal> {
     let profile = profile.unwrap_or(&profile::LLVM);
@@ -41,8 +44,7 @@ pub fn retype(
     Refusal::check(obstacles)?;
     Refusal::check(profile::run(profile.before_typing, module, outcome))?;
     if !module.dialect.is_typed() {
-        add_pointees(module, target, profile);
-        outcome.count("gave pointers their types", 1);
+        add_pointees(module, target, profile, hints, outcome);
     }
     lowering.finish(module, outcome);
     Refusal::check(profile::run(profile.last, module, outcome))
@@ -58,9 +60,24 @@ struct Plan {
     survivors: Vec<Global>,
 }
 
-fn add_pointees(module: &mut Module, target: Version, profile: &Profile) {
+/// The lowering may have changed the slot of a hint, and the others still count.
+fn recover(module: &Module, hints: &[Hint], outcome: &mut Outcome) -> Pointees {
+    let mut hints = hints.to_vec();
+    loop {
+        match pointee::recover_with(module, &hints) {
+            Ok(pointees) => return pointees,
+            Err(error) => {
+                outcome.notes.push(format!("a hint no longer applies after lowering: {error}"));
+                hints.remove(error.index);
+            }
+        }
+    }
+}
+
+fn add_pointees(module: &mut Module, target: Version, profile: &Profile, hints: &[Hint], outcome: &mut Outcome) {
+    outcome.count("gave pointers their types", 1);
     let opaque_types = module.types.id_bound();
-    let pointees = pointee::recover(module);
+    let pointees = recover(module, hints, outcome);
     let ids = (0..module.global_bound()).map(Global::at);
     let mut plan = Plan {
         twins: Twins::new(module, &pointees, opaque_types),

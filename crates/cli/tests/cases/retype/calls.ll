@@ -1,5 +1,6 @@
 ; pointee retype
 ; Attributes dictate pointees, and some calls admit no cast.
+target triple = "x86_64-unknown-linux-gnu"
 %struct.big = type { i64, i64, i64 }
 
 declare void @variadic(i32, ...)

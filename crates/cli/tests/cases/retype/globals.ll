@@ -1,5 +1,6 @@
 ; pointee retype
 ; Initialisers take the types of their fields, and LLVM's own tables the types that it demands.
+target datalayout = "e-i64:64"
 %struct.node = type { i32, ptr }
 
 @tail = global %struct.node { i32 2, ptr null }

@@ -1,5 +1,6 @@
 ; pointee retype
 ; Byte offsets become fields and elements, and keep `inbounds` only where no step leaves the object.
+target datalayout = "e-i64:64"
 %struct.point = type { i32, i32 }
 %struct.path = type { i64, [4 x %struct.point], [0 x double] }
 

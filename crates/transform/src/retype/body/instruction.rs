@@ -3,7 +3,7 @@
 use pointee_ir::{BinaryOp, CastOp, Flags, Inst, Op, Type, Value, typing};
 
 use super::{BodyTyper, Progress};
-use crate::retype::address::{Address, Gep};
+use crate::retype::address::{Address, Gep, same_size};
 use crate::retype::constant::pointer_like;
 use crate::retype::member::{Indices, Path};
 
@@ -61,7 +61,7 @@ impl BodyTyper<'_, '_> {
         }
     }
 
-        /// The wish, unless that is only `i8*` and most of the incoming values have another type.
+    /// The wish, unless that is only `i8*` and most of the incoming values have another type.
     fn phi_type(&self, phi: Inst) -> Type {
         let wish = self.wish(phi);
         if self.module.types.pointee(wish) != Some(Type::I8) {
@@ -85,7 +85,7 @@ impl BodyTyper<'_, '_> {
     fn allocated(&self, alloca: Inst, opaque: Type, states_align: bool) -> Type {
         let (module, twins) = (self.module, &self.plan.twins);
         let flags = self.body[alloca].flags;
-        let same_room = |wish| module.size_of(wish).is_some_and(|size| module.size_of(twins.of(opaque)) == Some(size));
+        let same_room = |wish| same_size(module, wish, twins.of(opaque));
         (module.types.pointee(self.wish(alloca)))
             .filter(|_| !flags.intersects(Flags::SWIFTERROR | Flags::INALLOCA))
             .filter(|&wish| twins.fits(module, wish, opaque) || states_align && wish != Type::I8 && same_room(wish))
