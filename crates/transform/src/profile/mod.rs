@@ -34,6 +34,8 @@ pub struct Profile {
     pub(crate) before_lowering: &'static [Pass],
     /// The passes on the instructions and types of the target version, with the pointers of the input.
     pub(crate) before_typing: &'static [Pass],
+    /// The types that it rejects, which are not to be wished for.
+    rejects: check::TypeRule,
     /// The signature that the consumer demands of a declared function, given the typed one that it would get.
     pub(crate) signature: fn(&Module, &GlobalData, Type) -> Type,
     /// The passes on the typed and lowered module.
@@ -48,11 +50,17 @@ pub(crate) const LLVM: Profile = Profile {
     quirks: Quirks::NONE,
     before_lowering: &[],
     before_typing: &[],
+    rejects: |_, _| None,
     signature: |_, _, typed| typed,
     last: &[],
 };
 
 impl Profile {
+    /// For each type by id, whether it is, holds or points to one that the consumer rejects.
+    pub(crate) fn shunned_types(&self, module: &Module) -> Vec<bool> {
+        check::culprits(module, self.rejects).iter().map(Option::is_some).collect()
+    }
+
     pub(crate) fn check_triple(&self, module: &Module) -> Result<(), Refusal> {
         let architecture = module.triple.split_str("-").next().unwrap_or_default();
         if self.architectures.is_empty() || self.architectures.iter().any(|taken| taken.as_bytes() == architecture) {

@@ -90,12 +90,16 @@ impl<'a> ConstantTyper<'a> {
             Op::Gep { source } => self.gep(module, expr, source, twin),
             Op::Cast(op) => {
                 let operand = self.natural(module, expr.operands[0]);
-                let ty = module.constant_type(operand);
-                let ty = module.types.pointee(ty).map_or(twin, |pointee| pointer_like(module, twin, pointee));
-                if op == CastOp::BitCast && module.constant_type(operand) == ty {
-                    return operand;
+                let from = module.constant_type(operand);
+                match (op, module.types.pointee(from)) {
+                    (CastOp::BitCast, Some(_)) if module.types.lanes(from) == module.types.lanes(twin) => operand,
+                    (CastOp::AddrSpaceCast, Some(pointee)) => {
+                        // SPIR-V has no pointers to functions, and takes such a cast only of `i8*`.
+                        let pointee = if module.types.signature(pointee).is_some() { Type::I8 } else { pointee };
+                        change_space(module, operand, pointer_like(module, twin, pointee))
+                    }
+                    _ => module.expr(expr.op, twin, expr.flags, &[operand]),
                 }
-                module.expr(expr.op, ty, expr.flags, &[operand])
             }
             _ => {
                 module.constants.intern(twin, self.with_twin_operands(module, ConstKind::Expr(Box::new(expr.clone()))))
@@ -151,8 +155,18 @@ fn coerce(module: &Module, value: Value, ty: Type) -> Value {
         Some(ConstKind::Expr(expr)) if expr.op == Op::Cast(CastOp::IntToPtr) => {
             module.expr(expr.op, ty, expr.flags, &expr.operands)
         }
+        Some(ConstKind::Expr(expr)) if expr.op == Op::Cast(CastOp::AddrSpaceCast) => {
+            change_space(module, expr.operands[0], ty)
+        }
         _ => first_member(module, value, ty).unwrap_or_else(|| module.constant_bitcast(value, ty)),
     }
+}
+
+/// An `addrspacecast` that keeps the pointee, as SPIR-V demands, after any cast that changes that.
+fn change_space(module: &Module, pointer: Value, ty: Type) -> Value {
+    let pointee = module.types.pointee(ty).unwrap_or(Type::I8);
+    let pointer = coerce(module, pointer, pointer_like(module, module.constant_type(pointer), pointee));
+    module.expr(Op::Cast(CastOp::AddrSpaceCast), ty, Flags::empty(), &[pointer])
 }
 
 /// A GEP of zeros in place of a cast. It joins a GEP that the pointer is already.

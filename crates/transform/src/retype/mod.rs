@@ -80,7 +80,7 @@ fn add_pointees(module: &mut Module, target: Version, profile: &Profile, hints: 
     let pointees = recover(module, hints, outcome);
     let ids = (0..module.global_bound()).map(Global::at);
     let mut plan = Plan {
-        twins: Twins::new(module, &pointees, opaque_types),
+        twins: Twins::new(module, &pointees, opaque_types, profile),
         opaque_contents: ids.clone().map(|global| module[global].content).collect(),
         survivors: ids.collect(),
         pointees,

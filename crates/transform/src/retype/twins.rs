@@ -3,18 +3,22 @@
 use pointee_analysis::pointee::Pointees;
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Signature, Type, TypeKind};
 
+use crate::profile::Profile;
+
 /// Dense tables of what a type or an attribute list becomes when no value says more.
 pub(super) struct Twins {
     types: Vec<Type>,
     /// Each list, and whether it dictates the type of a parameter.
     lists: Vec<(AttrList, bool)>,
+    /// The types that the consumer would reject.
+    shunned: Vec<bool>,
 }
 
 impl Twins {
     /// `opaque_types` is the bound on the ids of types before the analysis added its own.
-    pub fn new(module: &Module, pointees: &Pointees, opaque_types: usize) -> Self {
+    pub fn new(module: &Module, pointees: &Pointees, opaque_types: usize, profile: &Profile) -> Self {
         let types = (0..opaque_types).map(|index| pointees.twin(module, Type::at(index))).collect();
-        let mut twins = Self { types, lists: Vec::new() };
+        let mut twins = Self { types, lists: Vec::new(), shunned: profile.shunned_types(module) };
         let attrs = &module.attrs;
         let (set_bound, list_bound) = attrs.id_bounds();
         let dictates = |set| {
@@ -72,7 +76,13 @@ impl Twins {
     /// The wish if it can stand for the opaque type, else the twin.
     #[inline]
     pub fn grant(&self, module: &Module, wish: Type, opaque: Type) -> Type {
-        if self.fits(module, wish, opaque) { wish } else { self.of(opaque) }
+        if self.allows(wish) && self.fits(module, wish, opaque) { wish } else { self.of(opaque) }
+    }
+
+    /// Whether the consumer takes a type that the analysis wishes for.
+    #[inline]
+    pub fn allows(&self, wish: Type) -> bool {
+        self.shunned.get(wish.index()) != Some(&true)
     }
 
     /// Whether the list has an attribute that [`dictated`](Self::dictated) heeds.

@@ -16,7 +16,7 @@ pub(super) fn check(module: &mut Module, _: &mut Outcome) -> Vec<Obstacle> {
     Rules { ty, global, inst }.check(module)
 }
 
-fn ty(module: &Module, ty: Type) -> Option<&'static str> {
+pub(super) fn ty(module: &Module, ty: Type) -> Option<&'static str> {
     let is_foreign = matches!(
         module.types[ty],
         TypeKind::X86Mmx

@@ -30,6 +30,7 @@ pub(super) static NVVM: Profile = Profile {
     },
     before_lowering: &[header::adapt, annotations::add, intrinsics::restate, atomics::restate, float::restate],
     before_typing: &[cmpxchg::widen],
+    rejects: limits::ty,
     last: &[symbols::adapt, limits::check],
     ..super::LLVM
 };

@@ -42,7 +42,7 @@ pub(super) fn replace(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
 }
 
 /// The middle of the struct's name, and the address space of the pointer.
-fn opencl_name(target: &TargetType) -> Option<(String, u32)> {
+pub(super) fn opencl_name(target: &TargetType) -> Option<(String, u32)> {
     let access = |number: u32| ["ro", "wo", "rw"].get(number as usize);
     Some(match (target.name.strip_prefix(b"spirv.")?, &target.integers[..]) {
         (b"Image", &[dimensions, depth @ ..=1, arrayed @ ..=1, multisampled @ ..=1, 0, 0, qualifier]) => {

@@ -2,6 +2,7 @@
 
 use pointee_ir::{Body, FloatKind, GlobalData, GlobalKind, Inst, Module, Op, Type, TypeKind};
 
+use super::handles::opencl_name;
 use super::lanes::is_foreign;
 use crate::profile::check::Rules;
 use crate::{Obstacle, Outcome};
@@ -10,14 +11,17 @@ pub(super) fn check(module: &mut Module, _: &mut Outcome) -> Vec<Obstacle> {
     Rules { ty, global, inst }.check(module)
 }
 
-fn ty(module: &Module, ty: Type) -> Option<&'static str> {
+pub(super) fn ty(module: &Module, ty: Type) -> Option<&'static str> {
     match module.types[ty] {
         TypeKind::Int(1 | 8 | 16 | 32 | 64)
         | TypeKind::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double) => None,
         TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::X86Mmx | TypeKind::X86Amx => Some("SPIR-V lacks it"),
         _ if is_foreign(module, ty) => Some("a vector of SPIR-V has 2, 3, 4, 8 or 16 numbers"),
         TypeKind::Array { length: 0, .. } => Some("an array of SPIR-V has at least one element"),
-        TypeKind::Target(_) => Some("OpenCL has no such type"),
+        TypeKind::Pointer { pointee: Some(pointee), .. } if module.types.signature(pointee).is_some() => {
+            Some("SPIR-V has no pointers to functions")
+        }
+        TypeKind::Target(ref target) if opencl_name(target).is_none() => Some("OpenCL has no such type"),
         _ => None,
     }
 }

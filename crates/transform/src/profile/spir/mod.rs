@@ -40,6 +40,7 @@ pub(super) static SPIR: Profile = Profile {
         widths::widen,
         double_words::split,
     ],
+    rejects: limits::ty,
     signature: builtins::signature,
     last: &[drop_debug_info, handles::replace, forms::restate, blocks::arrange, limits::check],
 };

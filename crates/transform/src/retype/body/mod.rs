@@ -172,7 +172,10 @@ impl BodyTyper<'_, '_> {
         let types = &self.module.types;
         let actual = types.pointee(self.type_of(pointer)).unwrap_or(Type::I8);
         let wish = (!pointer.is_constant()).then(|| self.plan.pointees.value(self.module, self.function, pointer));
-        [actual, wish.and_then(|wish| types.pointee(wish)).unwrap_or(actual)]
+        [
+            actual,
+            wish.filter(|&wish| self.plan.twins.allows(wish)).and_then(|wish| types.pointee(wish)).unwrap_or(actual),
+        ]
     }
 
     /// Gives an operand a type of its own shape.
