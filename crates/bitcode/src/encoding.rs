@@ -1,6 +1,6 @@
 //! How small things are packed into numbers, in both directions.
 
-use pointee_ir::{Align, AttrKind, BinaryOp, CastOp, Field, Flags, NodeKind, Op};
+use pointee_ir::{Align, AttrKind, BinaryOp, CastOp, Field, Flags, NodeKind, Op, Version};
 
 use crate::error::Result;
 
@@ -108,6 +108,11 @@ pub const POINTER_AUTHENTICATION: [(Field, u32, u32); 5] = [
 
 /// The fields that follow the numbers of a fixed-point type since LLVM 23.
 pub const FIXED_POINT_PLACE: [Field; 3] = [Field::File, Field::Line, Field::Scope];
+
+/// Whether a version's `llvm-as` and `llvm-dis` have the setter and getter of a property in each other's place.
+pub fn swaps_accessors(version: Version) -> bool {
+    version < 22
+}
 
 /// The bit of a unit's language which says that it is a `sourceLanguageName`.
 pub const VERSIONED_LANGUAGE: u64 = 1 << 63;

@@ -75,6 +75,18 @@ fn a_splat_is_spelled_out_where_the_dialect_has_no_record_for_it() {
 }
 
 #[test]
+fn constants_that_have_no_record_are_folded() {
+    let inserted = "{ i8, [2 x i8*] } insertvalue ({ i8, [2 x i8*] } zeroinitializer, i8* @a, 1, 1)";
+    let source = format!(
+        "@a = global i8 0\n@b = global {inserted}\n@c = global i8* extractvalue ({inserted}, 1, 1)\n@d = global [0 x i8] []"
+    );
+    let text = print(&read(&assemble(&source, 14)).unwrap());
+    for expected in ["{ i8 0, [2 x i8*] [i8* null, i8* @a] }", "i8* bitcast (i8* @a to i8*)", "[0 x i8] undef"] {
+        assert!(text.contains(expected), "no `{expected}` in\n{text}");
+    }
+}
+
+#[test]
 fn a_field_that_the_dialect_lacks_is_refused() {
     let mut module = parse("!n = !{!0}\n!0 = !DIBasicType(name: \"a\", num_extra_inhabitants: 1)", 22);
     module.dialect.version = Version(19);

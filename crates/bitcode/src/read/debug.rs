@@ -11,7 +11,7 @@ use super::old_debug::{self, Modernised};
 use super::record::{Operands, too_short};
 use super::types::integer_width;
 use crate::encoding::{
-    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit,
+    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit, swaps_accessors,
 };
 use crate::error::Result;
 
@@ -190,6 +190,10 @@ impl NodeReader<'_, '_> {
             NodeKind::Subprogram if record[11] & DIFlagMainSubprogram != 0 => {
                 self.set(Field::Flags, record[11] & !DIFlagMainSubprogram)?;
                 self.set(Field::SpFlags, record[9] | DISPFlagMainSubprogram)?;
+            }
+            NodeKind::ObjCProperty if swaps_accessors(self.metadata.context.module.dialect.version) => {
+                self.set(Field::Getter, record[4])?;
+                self.set(Field::Setter, record[5])?;
             }
             NodeKind::Namespace => self.set(Field::ExportSymbols, second_bit)?,
             NodeKind::Label => {

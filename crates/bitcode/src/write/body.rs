@@ -57,7 +57,7 @@ impl<'a> BodyWriter<'a> {
             locals: &mut self.locals,
             record: &mut self.record,
             next: first_inst as u64,
-            misplaced: false,
+            fault: None,
         };
         encoder.instructions(&mut self.code);
         writer.record(code::BLOCK_COUNT, &[body.order.len() as u64]);
@@ -69,10 +69,7 @@ impl<'a> BodyWriter<'a> {
         }
         encoder.names(writer);
         encoder.attachments(function, writer);
-        match encoder.misplaced {
-            true => Err(Error::unwritable("it has no way to use a label or metadata as a value here")),
-            false => Ok(()),
-        }
+        encoder.fault.map_or(Ok(()), |fault| Err(Error::unwritable(fault)))
     }
 }
 
@@ -86,8 +83,8 @@ pub struct Encoder<'a> {
     inst_numbers: &'a [u32],
     block_numbers: &'a [u32],
     locals: &'a mut Sparse<Local>,
-    /// Whether an operand had no number.
-    misplaced: bool,
+    /// What could not be encoded. The records are filled regardless, which keeps errors out of the hot path.
+    fault: Option<&'static str>,
 }
 
 /// Numbers.
@@ -99,7 +96,7 @@ impl Encoder<'_> {
             ValueKind::Param(param) => (self.numbering.value_count() + param.index()) as u64,
             ValueKind::Const(_) | ValueKind::Global(_) => self.numbering.operand(value),
             _ => {
-                self.misplaced = true;
+                self.fault = Some("a label or metadata is used as a value");
                 0
             }
         }
@@ -180,7 +177,7 @@ impl Encoder<'_> {
         let body = self.body;
         let (Op::Debug(kind), Some(&location), operands) = (body[inst].op, body.location(inst), body.operands(inst))
         else {
-            self.misplaced = true;
+            self.fault = Some("a debug record has no location");
             return;
         };
         let location = self.local(Local::Location(location));
@@ -197,9 +194,10 @@ impl Encoder<'_> {
             _ => &[1, 2, 0],
         };
         for &position in order {
-            let number = operands.get(position).and_then(|&operand| self.metadata_number(operand));
-            self.misplaced |= number.is_none();
-            self.record.extend(number);
+            match operands.get(position).and_then(|&operand| self.metadata_number(operand)) {
+                Some(number) => self.record.push(number),
+                None => self.fault = Some("a debug record lacks an operand"),
+            }
         }
         self.record.extend(direct);
         self.emit(if direct.is_some() { code::DEBUG_VALUE_DIRECT } else { kind.code() }, writer);

@@ -3,8 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use pointee_bitstream::Writer;
 use pointee_ir::{
-    AsmDialect, Block, ConstData, ConstKind, Expr, Flags, FloatKind, Global, InRange, InlineAsm, Module, Op,
-    SecondaryMap, Type, TypeKind, Value, Vocabulary,
+    AsmDialect, Block, ConstData, ConstKind, Expr, FloatKind, Global, InRange, InlineAsm, Module, Op, SecondaryMap,
+    Type, TypeKind, Value, Vocabulary,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -13,9 +13,6 @@ use crate::Error;
 use crate::codes::constant as code;
 use crate::encoding::{encode_flags, encode_signed};
 use crate::error::Result;
-
-/// The most lanes of a splat that are listed. A longer one is a shuffle, which LLVM folds.
-const LISTED_LANES: u32 = 256;
 
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
     let module = numbering.module;
@@ -42,23 +39,6 @@ pub fn signed_words(module: &Module, value: Value) -> SmallVec<[u64; 2]> {
         }
         _ => smallvec![0],
     }
-}
-
-/// What to write in place of a splat that the dialect has no record for.
-pub fn encodable(module: &Module, &ConstData { ty, ref kind }: &ConstData) -> Option<Value> {
-    let (&ConstKind::Splat(lane), version) = (kind, module.dialect.version) else { return None };
-    let is_number =
-        |lane: &ConstData| matches!(lane.kind, ConstKind::Int(_) | ConstKind::WideInt(_) | ConstKind::Float(_));
-    if version >= 19 && module.constants.get(lane).is_some_and(is_number) {
-        return None;
-    }
-    if let (lanes @ ..=LISTED_LANES, false) = module.types.lanes(ty)? {
-        return Some(module.constants.intern(ty, ConstKind::Aggregate(vec![lane; lanes as usize].into())));
-    }
-    let blank = module.constants.intern(ty, if version >= 12 { ConstKind::Poison } else { ConstKind::Undef });
-    let first = module.expr(Op::InsertElement, ty, Flags::empty(), &[blank, lane, module.int(Type::I64, 0)]);
-    let mask = module.zero(module.types.with_scalar(ty, Type::I32));
-    Some(module.expr(Op::ShuffleVector, ty, Flags::empty(), &[first, blank, mask]))
 }
 
 /// For each function, the others whose bodies hold the address of one of its blocks. A linker that loads

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::codes::metadata as code;
 use crate::encoding::{
     FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, encode_complemented, encode_signed,
-    node_sizes_bit,
+    node_sizes_bit, swaps_accessors,
 };
 use crate::error::Result;
 
@@ -214,6 +214,7 @@ impl<'a> NodeWriter<'a> {
         let distinct = u64::from(node.distinct);
         match (node.kind, self.version.0) {
             (NodeKind::File, _) if record[5] == 0 => record.truncate(5),
+            (NodeKind::ObjCProperty, _) if swaps_accessors(self.version) => record.swap(4, 5),
             (NodeKind::StringType, ..14) => _ = record.remove(5),
             (NodeKind::TemplateValueParameter, ..11) => _ = record.remove(4),
             // These versions have `rangesBaseAddress` only in text.

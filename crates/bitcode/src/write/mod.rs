@@ -12,6 +12,7 @@ mod globals;
 mod instruction;
 mod metadata;
 mod numbering;
+mod stand_in;
 mod survey;
 mod types;
 

@@ -9,8 +9,9 @@ use pointee_ir::{
     Module, SecondaryMap, SyncScope, Type, Value, ValueKind,
 };
 
-use super::constants::{block_address_users, encodable};
+use super::constants::block_address_users;
 use super::metadata::MetadataOrder;
+use super::stand_in::stand_in;
 use super::survey::Survey;
 
 /// Numbers for some of the ids of an arena.
@@ -252,7 +253,7 @@ impl<'a> Numbering<'a> {
     fn add_constant(&mut self, value: Value) {
         let Some(constant) = value.as_const().filter(|&constant| !self.constants.contains(constant)) else { return };
         let data = &self.module.constants[constant];
-        if let Some(stand_in) = encodable(self.module, data).and_then(Value::as_const) {
+        if let Some(stand_in) = stand_in(self.module, data).and_then(Value::as_const) {
             self.add_constant(stand_in.into());
             self.constants.numbers[constant] = self.constants.numbers[stand_in];
             return;

@@ -58,7 +58,7 @@ define i32 @step(i32 %by) !dbg !30 {
 !18 = !DIModule(scope: null, name: "M", configMacros: "-DX", includePath: "/include")
 !19 = !DITemplateTypeParameter(name: "T", type: !3)
 !20 = !DITemplateValueParameter(name: "N", type: !3, value: i32 3)
-!21 = !DIObjCProperty(name: "p", file: !1, line: 3, setter: "same", getter: "same", attributes: 5, type: !3)
+!21 = !DIObjCProperty(name: "p", file: !1, line: 3, setter: "set", getter: "get", attributes: 5, type: !3)
 !22 = !GenericDINode(tag: DW_TAG_entry_point, header: "head", operands: {!3, null})
 !23 = !DIImportedEntity(tag: DW_TAG_imported_module, name: "alias", scope: !0, entity: !4, file: !1, line: 9)
 !24 = !DIMacroFile(line: 1, file: !1, nodes: !{!DIMacro(type: DW_MACINFO_define, line: 2, name: "A", value: "1")})
