@@ -134,6 +134,7 @@ fn advice(error: &Error) -> Option<String> {
     Some(match error {
         Error::NotIr { advice, .. } => (*advice).into(),
         Error::NeedsRetyping(llvm) => format!("run `pointee retype --llvm {llvm}` instead"),
+        Error::AlreadyTyped => "make it opaque first, with `pointee convert --llvm 22`".into(),
         Error::SeveralModules(names) => {
             let listed = names.iter().take(LISTED_MODULES).enumerate();
             let lines: String = listed.map(|(number, name)| format!("\n{number:>4}  {}", plain(name))).collect();

@@ -68,6 +68,20 @@ pub enum Error {
     /// The module has opaque pointers, and this version of LLVM needs typed ones.
     #[error("LLVM {0} needs typed pointers and the module has opaque ones, so it must go through `retype`")]
     NeedsRetyping(u8),
+    /// The job takes opaque pointers, and the module has typed ones.
+    #[error("the module has typed pointers already")]
+    AlreadyTyped,
+    /// A name or path that stands for nothing in the module, or for several things.
+    #[error("{0}")]
+    NotFound(String),
+    /// A hint that cannot be followed.
+    #[error("in line {line} of the hints: {message}")]
+    Hint {
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong with it.
+        message: String,
+    },
     /// An argument that makes no sense, such as a version that cannot be written.
     #[error("{0}")]
     Argument(String),

@@ -23,6 +23,7 @@ pub mod opt;
 pub mod provenance;
 mod read;
 mod target;
+pub mod types;
 mod write;
 
 pub use error::{Error, Excerpt, Obstacle, Result, SourceLine};

@@ -3,6 +3,7 @@
 //! Every transformation takes a valid module. After a refusal the module is in no defined state.
 
 mod detour;
+mod annotate;
 pub mod lower;
 pub mod opt;
 mod outcome;
@@ -10,4 +11,5 @@ pub mod profile;
 pub mod retype;
 pub mod upgrade;
 
+pub use annotate::annotate;
 pub use outcome::{Obstacle, Outcome, Refusal};

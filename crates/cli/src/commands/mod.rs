@@ -1,5 +1,9 @@
 //! One file per command: its arguments, and the library call that they make.
 
+mod annotate;
+mod explain;
+mod report;
+mod types;
 mod check;
 mod convert;
 mod manual;
@@ -14,6 +18,10 @@ pub enum Command {
     Retype(retype::Retype),
     Convert(convert::Convert),
     Check(check::Check),
+    Types(types::Types),
+    Explain(explain::Explain),
+    Annotate(annotate::Annotate),
+    Report(report::Report),
     Provenance(provenance::Provenance),
     Opt(opt::Opt),
     Completions(manual::Completions),
@@ -26,6 +34,10 @@ impl Command {
             Self::Retype(command) => command.run(console),
             Self::Convert(command) => command.run(console),
             Self::Check(command) => command.run(console),
+            Self::Types(command) => command.run(console),
+            Self::Explain(command) => command.run(console),
+            Self::Annotate(command) => command.run(console),
+            Self::Report(command) => command.run(console),
             Self::Provenance(command) => command.run(console),
             Self::Opt(command) => command.run(console),
             Self::Completions(command) => command.run(console),

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use pointee::Result;
 
 use crate::console::{Console, Status};
-use crate::input::{Pick, abandon};
+use crate::input::Input;
 use crate::output;
 
 /// List the pointers that are captured or exposed, and the integers that become pointers
@@ -12,9 +12,8 @@ use crate::output;
 /// differences. Compile with -g for source lines.
 #[derive(clap::Args)]
 pub struct Provenance {
-    /// Text, bitcode, or an object file or archive that holds bitcode; `-` is standard input
-    #[arg(value_name = "IN")]
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
 
     /// Write JSON
     #[arg(long)]
@@ -23,21 +22,15 @@ pub struct Provenance {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-
-    #[command(flatten)]
-    pick: Pick,
 }
 
 impl Provenance {
     pub fn run(self, console: &Console) -> Result<Status> {
-        Ok(console.for_each(std::slice::from_ref(&self.input), |input| {
-            let module = self.pick.open(input)?;
-            let (report, log) = (module.provenance(), module.log().clone());
+        Ok(self.input.run(console, |module| {
+            let report = module.provenance();
             output::write(console, self.output.as_deref(), |out| {
                 if self.json { report.write_json(out) } else { write!(out, "{report}") }.map_err(output::failed)
-            })?;
-            abandon((module, report));
-            Ok(log)
+            })
         }))
     }
 }

@@ -1,0 +1,28 @@
+use pointee::Result;
+
+use crate::console::{Console, Status};
+use crate::input::{HintsFile, Input};
+use crate::output;
+
+/// Say why one pointer has its type: the chain of evidence, and the candidates that lost
+#[derive(clap::Args)]
+pub struct Explain {
+    #[command(flatten)]
+    input: Input,
+
+    /// A global, FUNCTION:%5, FUNCTION:variable, FUNCTION:0 (a parameter), FUNCTION:return or STRUCT:field
+    value: String,
+
+    #[command(flatten)]
+    hints: HintsFile,
+}
+
+impl Explain {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let hints = self.hints.open()?;
+        Ok(self.input.run(console, |module| {
+            let explanation = module.analyse_with(&hints)?.explain(&self.value)?;
+            output::write(console, None, |out| write!(out, "{explanation}").map_err(output::failed))
+        }))
+    }
+}

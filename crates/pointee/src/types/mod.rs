@@ -1,0 +1,119 @@
+//! The recovered types, and the functions and values that they belong to.
+//!
+//! ```
+//! use pointee::Module;
+//!
+//! let module = Module::read(
+//!     "%pair = type { i32, double }
+//!      define double @second(ptr %p) {
+//!        %field = getelementptr %pair, ptr %p, i64 0, i32 1
+//!        %v = load double, ptr %field
+//!        ret double %v
+//!      }",
+//! )?;
+//! let analysis = module.analyse();
+//! let p = analysis.value("second:%p")?;
+//! assert_eq!(&*p.answer().unwrap().ty, "%pair*");
+//! assert_eq!(p.users()[0].field().unwrap().offset, 8);
+//! # Ok::<(), pointee::Error>(())
+//! ```
+
+mod describe;
+mod explanation;
+mod facts;
+mod filter;
+mod hints;
+mod json;
+mod listing;
+mod locals;
+mod names;
+mod path;
+mod report;
+mod walk;
+
+use std::sync::OnceLock;
+
+pub use explanation::{Explanation, Rival, Step};
+pub use facts::*;
+pub use filter::Filter;
+pub use hints::Hints;
+pub use json::{JSON_VERSION, json_schema, write_json};
+pub use listing::write_listing;
+use pointee_analysis::pointee::{self as recovery, Pointees};
+pub use pointee_analysis::pointee::{Confidence, Evidence};
+use pointee_ir::{self as ir, Global};
+use pointee_text::Speller;
+pub use walk::{Function, Value};
+
+use self::describe::Calls;
+use self::locals::{GlobalUsers, Locals};
+use crate::{Error, Module, Result};
+
+/// A module with its pointee types recovered. [`Module::analyse`] makes one.
+pub struct Analysis<'m> {
+    module: &'m Module,
+    ir: &'m ir::Module,
+    pointees: Pointees,
+    speller: Speller<'m>,
+    /// The rest is worked out when it is first wanted.
+    locals: Box<[OnceLock<Box<Locals>>]>,
+    global_users: OnceLock<GlobalUsers>,
+    calls: OnceLock<Calls>,
+}
+
+impl Module {
+    /// Recovers what each pointer points to.
+    pub fn analyse(&self) -> Analysis<'_> {
+        Analysis::new(self, recovery::recover(&self.ir))
+    }
+
+    /// As [`analyse`](Self::analyse), with the types of some pointers fixed.
+    pub fn analyse_with(&self, hints: &Hints) -> Result<Analysis<'_>> {
+        Ok(Analysis::of_program(std::slice::from_ref(self), hints)?.remove(0))
+    }
+
+    /// Attaches the recovered types to an opaque module as `!pointee` metadata, and changes nothing else.
+    pub fn annotate(self, hints: &Hints) -> Result<Self> {
+        if self.is_typed() {
+            return Err(Error::AlreadyTyped);
+        }
+        let pointees = self.analyse_with(hints)?.pointees;
+        self.transform(|ir, outcome| {
+            pointee_transform::annotate(ir, &pointees, outcome);
+            Ok(())
+        })
+    }
+}
+
+impl<'m> Analysis<'m> {
+    /// Analyses the modules of one program together, so that a definition in one types its callers in another.
+    pub fn of_program(modules: &'m [Module], hints: &Hints) -> Result<Vec<Self>> {
+        let resolved = hints.resolve(modules)?;
+        let units: Vec<_> = modules.iter().zip(&resolved).map(|(module, own)| (&*module.ir, &own.hints[..])).collect();
+        let recovered = recovery::recover_program(&units).map_err(|(unit, error)| hints.blame(&resolved[unit], error))?;
+        Ok(modules.iter().zip(recovered).map(|(module, pointees)| Self::new(module, pointees)).collect())
+    }
+
+    fn new(module: &'m Module, pointees: Pointees) -> Self {
+        let ir = &*module.ir;
+        let locals = (0..ir.global_bound()).map(|_| OnceLock::new()).collect();
+        Self { module, ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new() }
+    }
+
+    fn locals(&self, function: Global) -> &Locals {
+        self.locals[function.index()].get_or_init(|| Box::new(Locals::new(self.ir, function)))
+    }
+
+    fn calls(&self) -> &Calls {
+        self.calls.get().unwrap_or_else(|| {
+            // Outside the lock: a thread that waits for parallel work may steal a task that comes back here.
+            let calls = Calls::new(self.ir, &self.pointees);
+            self.calls.get_or_init(|| calls)
+        })
+    }
+}
+
+/// Text from a module, made safe to show on a terminal.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
