@@ -183,7 +183,7 @@ impl fmt::Display for Obstacle {
 }
 
 /// A place in the program's source, from its debug info.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct SourceLine {
     /// The file, as the compiler was given it.

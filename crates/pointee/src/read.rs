@@ -7,9 +7,10 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
-use pointee_bitcode::Unit;
+use pointee_bitcode::{ErrorKind, Unit};
 use pointee_ir::limits::MAX_INPUT_BYTES;
 use pointee_ir::{self as ir, Version};
+use pointee_verify::{Findings, verify};
 use rayon::prelude::*;
 
 use crate::target::version_in;
@@ -77,7 +78,7 @@ impl Reader {
     }
 
     fn units<'a>(&self, bytes: &'a [u8]) -> Result<Vec<Unit<'a>>> {
-        let units = pointee_bitcode::units(bytes).map_err(|error| Error::Bitcode(error.to_string()))?;
+        let units = pointee_bitcode::units(bytes).map_err(unopened)?;
         let Some(pick) = &self.pick else { return Ok(units) };
         let names = units.iter().map(|unit| unit.name.clone()).collect();
         let picked = |(number, unit): &(usize, Unit)| unit.name == *pick || pick.parse() == Ok(*number);
@@ -87,7 +88,9 @@ impl Reader {
 
     fn decode(&self, unit: &Unit) -> Result<Module> {
         let member = if unit.name.is_empty() { String::new() } else { format!("in {}: ", unit.name) };
-        self.verify(unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?)
+        let ir = unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?;
+        let findings = verify(&ir, self.rules).map_err(|fault| Error::invalid(&ir, fault))?;
+        Ok(self.accept(ir, findings))
     }
 
     fn parse(&self, bytes: &[u8]) -> Result<Module> {
@@ -102,17 +105,41 @@ impl Reader {
             Some((encoding, _)) if encoding != UTF_8 => Cow::Owned(encoding.decode(bytes).0.into_owned().into_bytes()),
             _ => Cow::Borrowed(bytes),
         };
-        self.verify(pointee_text::parse(&source, self.rules).map_err(|error| diagnose(&source, error))?)
+        let parse = |rules| {
+            let ir = pointee_text::parse(&source, rules).map_err(|error| diagnose(&source, error))?;
+            let findings = verify(&ir, rules).map_err(|fault| Error::invalid(&ir, fault))?;
+            Ok::<_, Error>((ir, findings))
+        };
+        let (ir, findings) = match parse(self.rules)? {
+            // Text without `ptr` passes for typed, even if only an LLVM that reads it as opaque accepts it.
+            (ir, Findings { version, .. }) if ir.dialect.is_typed() && version > Version::LAST_TYPED => {
+                parse(Some(version))?
+            }
+            parsed => parsed,
+        };
+        Ok(self.accept(ir, findings))
     }
 
-    fn verify(&self, mut ir: ir::Module) -> Result<Module> {
-        let findings = pointee_verify::verify(&ir, self.rules).map_err(|fault| Error::invalid(&ir, fault))?;
+    fn accept(&self, mut ir: ir::Module, findings: Findings) -> Module {
+        if self.rules.is_none() && (!ir.dialect.is_typed() || findings.version <= Version::LAST_TYPED) {
+            ir.dialect.version = findings.version;
+        }
         let mut log = Log::default();
         if let Some(fault) = findings.debug_info {
             log.warnings.push(format!("the debug info is dropped: {}", Error::invalid(&ir, fault)));
             pointee_transform::upgrade::strip_debug_info(&mut ir);
         }
-        Ok(Module { ir: Box::new(ir), log })
+        Module { ir: Box::new(ir), log }
+    }
+}
+
+fn unopened(error: pointee_bitcode::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NoBitcode { container } => Error::NotIr {
+            what: format!("this {container} holds no bitcode"),
+            advice: "build it with `clang -flto`, `clang -fembed-bitcode` or `rustc -Cembed-bitcode=yes`",
+        },
+        _ => Error::Bitcode(error.to_string()),
     }
 }
 

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 use pointee_analysis::pointee::{Confidence, Evidence, Pointees, Slot};
 use pointee_ir::{
-    Attachment, AttachmentKind, BString, ConstKind, Global, Inst, Md, Metadata, Module, NodeKind, StructBody, Type, TypeKind, Word,
+    Attachment, AttachmentKind, BString, ConstKind, Global, Inst, Md, Metadata, Module, NodeKind, StructBody, Type,
+    TypeKind, Word,
 };
 use rayon::prelude::*;
 
@@ -21,10 +22,14 @@ pub fn annotate(module: &mut Module, pointees: &Pointees, outcome: &mut Outcome)
     // The slot of an `alloca` is what it holds, but the instruction is its address.
     let of_inst = |slot| {
         let Slot::Inst(function, inst) = slot else { return None };
-        answer(slot).map(|(_, evidence, confidence)| (inst, (pointees.value(module, function, inst.into()), evidence, confidence)))
+        answer(slot).map(|(_, evidence, confidence)| {
+            (inst, (pointees.value(module, function, inst.into()), evidence, confidence))
+        })
     };
-    let in_bodies: Vec<Vec<(Inst, Answer)>> =
-        module.par_bodies().map(|(function, _)| pointees.slots(module, function).filter_map(of_inst).collect()).collect();
+    let in_bodies: Vec<Vec<(Inst, Answer)>> = module
+        .par_bodies()
+        .map(|(function, _)| pointees.slots(module, function).filter_map(of_inst).collect())
+        .collect();
 
     let mut encoder = Encoder::new(module, pointees);
     let mut on_globals = Vec::new();
@@ -38,7 +43,8 @@ pub fn annotate(module: &mut Module, pointees: &Pointees, outcome: &mut Outcome)
         };
         on_globals.extend(node.map(|node| (global, node)));
     }
-    let mut encode = |answers: Vec<(Inst, Answer)>| answers.into_iter().map(|(inst, it)| (inst, encoder.answer(it))).collect();
+    let mut encode =
+        |answers: Vec<(Inst, Answer)>| answers.into_iter().map(|(inst, it)| (inst, encoder.answer(it))).collect();
     let on_insts: HashMap<Global, Vec<(Inst, Md)>> =
         module.bodies().zip(in_bodies).map(|((function, _), answers)| (function, encode(answers))).collect();
     let (nodes, new_structs) = encoder.finish();
@@ -80,10 +86,14 @@ struct Encoder<'a> {
 
 impl<'a> Encoder<'a> {
     fn new(module: &'a Module, pointees: &'a Pointees) -> Self {
-        let names: HashSet<&BString> = module.structs.iter().filter_map(|&ty| Some(&module.types.named(ty)?.name)).collect();
+        let names: HashSet<&BString> =
+            module.structs.iter().filter_map(|&ty| Some(&module.types.named(ty)?.name)).collect();
         let declare = |&ty: &Type| {
             let name = &module.types.named(ty).filter(|_| pointees.opaque(module, ty).is_none())?.name;
-            Some((ty, module.types.declare_struct(if names.contains(name) { BString::default() } else { name.clone() })))
+            Some((
+                ty,
+                module.types.declare_struct(if names.contains(name) { BString::default() } else { name.clone() }),
+            ))
         };
         Self {
             module,
@@ -127,7 +137,9 @@ impl<'a> Encoder<'a> {
     fn opaque(&self, ty: Type) -> Type {
         let types = &self.module.types;
         match &types[ty] {
-            TypeKind::Named(_) => self.pointees.opaque(self.module, ty).or_else(|| self.rebuilt.get(&ty).copied()).unwrap_or(ty),
+            TypeKind::Named(_) => {
+                self.pointees.opaque(self.module, ty).or_else(|| self.rebuilt.get(&ty).copied()).unwrap_or(ty)
+            }
             &TypeKind::Pointer { space, .. } => types.opaque_pointer(space),
             kind => types.intern(kind.map_parts(|part| self.opaque(part))),
         }

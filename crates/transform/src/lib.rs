@@ -2,8 +2,8 @@
 //!
 //! Every transformation takes a valid module. After a refusal the module is in no defined state.
 
-mod detour;
 mod annotate;
+mod detour;
 pub mod lower;
 pub mod opt;
 mod outcome;

@@ -1,15 +1,15 @@
 //! One file per command: its arguments, and the library call that they make.
 
 mod annotate;
-mod explain;
-mod report;
-mod types;
 mod check;
 mod convert;
+mod explain;
 mod manual;
 mod opt;
 mod provenance;
+mod report;
 mod retype;
+mod types;
 
 use crate::console::{Console, Status};
 

@@ -58,8 +58,12 @@ impl Types {
             let (analyses, mut filter) = (Analysis::of_program(&modules, &hints)?, Filter::default());
             (filter.function, filter.ty) = (self.function, self.ty);
             output::write(console, self.output.as_deref(), |out| {
-                if self.json { types::write_json(&analyses, &filter, out) } else { types::write_listing(&analyses, &filter, self.all, out) }
-                    .map_err(output::failed)
+                if self.json {
+                    types::write_json(&analyses, &filter, out)
+                } else {
+                    types::write_listing(&analyses, &filter, self.all, out)
+                }
+                .map_err(output::failed)
             })?;
             abandon(analyses);
             abandon(modules);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use pointee_analysis::pointee::{self as recovery, Allocator, Pointees, Recovered, Slot, SpellingKey};
+use pointee_analysis::pointee::{self as recovery, Allocator, Pointees, Recovered, Slot};
 use pointee_ir::{self as ir, Global, Inst, Op, Type, TypeKind, Value, ValueKind};
 use rayon::prelude::*;
 
@@ -34,7 +34,9 @@ impl Analysis<'_> {
     pub(super) fn typed(&self, function: Option<Global>, value: Value) -> Option<Type> {
         let (ir, pointees) = (self.ir, &self.pointees);
         let ty = match value.kind() {
-            ValueKind::Global(global) => ir.types.typed_pointer(pointees.content(ir, global), ir.types.address_space(ir[global].ty)?),
+            ValueKind::Global(global) => {
+                ir.types.typed_pointer(pointees.content(ir, global), ir.types.address_space(ir[global].ty)?)
+            }
             ValueKind::Param(param) => pointees.slot(ir, Slot::Param(function?, param.index() as u32))?.ty,
             ValueKind::Inst(_) => pointees.value(ir, function?, value),
             _ => return None,
@@ -46,7 +48,8 @@ impl Analysis<'_> {
     pub(super) fn local_slot(&self, function: Global, inst: Inst) -> Option<Slot> {
         let slot = Slot::Inst(function, inst);
         let is_alloca = matches!(self.ir.body(function)?[inst].op, Op::Alloca { .. });
-        (is_alloca && Some(self.pointees.slot(self.ir, slot)?.ty) != self.typed(Some(function), inst.into())).then_some(slot)
+        (is_alloca && Some(self.pointees.slot(self.ir, slot)?.ty) != self.typed(Some(function), inst.into()))
+            .then_some(slot)
     }
 
     /// The slot of a field, if the struct is one of [`Pointees::structs`].
@@ -62,16 +65,23 @@ impl Analysis<'_> {
             Slot::Inst(function, inst) => self.local_slot(function, inst).is_some(),
             _ => true,
         };
-        let mut found: Vec<_> =
-            ir.par_bodies().flat_map_iter(|(function, _)| pointees.slots(ir, function).filter(declared).filter_map(evidence)).collect();
+        let mut found: Vec<_> = ir
+            .par_bodies()
+            .flat_map_iter(|(function, _)| pointees.slots(ir, function).filter(declared).filter_map(evidence))
+            .collect();
         let variables = ir.globals().filter(|(_, data)| data.variable().is_some() && !data.is_declaration());
         found.extend(variables.filter_map(|(global, _)| evidence(Slot::Global(global))));
-        let fields = |&ty: &Type| (0..ir.types.member_count(ty).unwrap_or(0) as u32).map(move |index| Slot::Field(ty, index));
+        let fields =
+            |&ty: &Type| (0..ir.types.member_count(ty).unwrap_or(0) as u32).map(move |index| Slot::Field(ty, index));
         found.extend(ir.structs.iter().flat_map(fields).filter_map(evidence));
 
         let count = |kind: Evidence| found.iter().filter(|&&found| found == kind).count();
         let counts = Evidence::ALL.iter().map(|&kind| (kind.keyword(), count(kind))).filter(|&(_, count)| count > 0);
-        Summary { pointers: found.len(), unknown: count(Evidence::None) + count(Evidence::Conflict), evidence: counts.collect() }
+        Summary {
+            pointers: found.len(),
+            unknown: count(Evidence::None) + count(Evidence::Conflict),
+            evidence: counts.collect(),
+        }
     }
 }
 
@@ -79,7 +89,7 @@ impl Analysis<'_> {
 pub struct Describer<'a> {
     analysis: &'a Analysis<'a>,
     types: HashMap<Type, Arc<str>>,
-    sources: HashMap<SpellingKey, Arc<str>>,
+    sources: HashMap<(Type, Option<ir::Md>, bool), Arc<str>>,
 }
 
 impl<'a> Describer<'a> {
@@ -96,13 +106,19 @@ impl<'a> Describer<'a> {
     }
 
     fn plain_answer(&mut self, ty: Type, evidence: Evidence, confidence: Confidence) -> Answer {
-        Answer { ty: self.ty(ty), source: self.analysis.pointees.spell_type(self.analysis.ir, ty).into(), evidence, confidence }
+        Answer {
+            ty: self.ty(ty),
+            source: self.analysis.pointees.spell_type(self.analysis.ir, ty).into(),
+            evidence,
+            confidence,
+        }
     }
 
     pub fn slot(&mut self, slot: Slot) -> Option<Answer> {
         let Analysis { ir, pointees, .. } = self.analysis;
         let Recovered { ty, evidence, confidence, spelling_key } = pointees.slot(ir, slot)?;
-        let source = self.sources.entry(spelling_key).or_insert_with(|| pointees.spell(ir, slot).unwrap_or_default().into());
+        let source =
+            self.sources.entry(spelling_key).or_insert_with(|| pointees.spell(ir, slot).unwrap_or_default().into());
         Some(Answer { source: source.clone(), ty: self.ty(ty), evidence, confidence })
     }
 
@@ -111,7 +127,9 @@ impl<'a> Describer<'a> {
         let ty = self.analysis.typed(function, value)?;
         match value.kind() {
             ValueKind::Param(param) => self.slot(Slot::Param(function?, param.index() as u32)),
-            ValueKind::Inst(inst) if self.analysis.local_slot(function?, inst).is_none() => self.slot(Slot::Inst(function?, inst)),
+            ValueKind::Inst(inst) if self.analysis.local_slot(function?, inst).is_none() => {
+                self.slot(Slot::Inst(function?, inst))
+            }
             _ => Some(self.plain_answer(ty, Evidence::Definition, Confidence::Stated)),
         }
     }
@@ -134,12 +152,23 @@ impl<'a> Describer<'a> {
             }
         };
         let fields = layout.fields.iter().map(field).collect();
-        Some(Struct { id: self.ty(ty).to_string(), name: layout.spelling, size: layout.size, evidence: layout.evidence, fields })
+        Some(Struct {
+            id: self.ty(ty).to_string(),
+            name: layout.spelling,
+            size: layout.size,
+            evidence: layout.evidence,
+            fields,
+        })
     }
 
     pub fn field_path(&mut self, function: Global, inst: Inst) -> Option<FieldPath> {
         let found = self.analysis.pointees.field_path(self.analysis.ir, function, inst)?;
-        Some(FieldPath { object: self.ty(found.object), offset: found.offset, indices: found.indices, path: found.path })
+        Some(FieldPath {
+            object: self.ty(found.object),
+            offset: found.offset,
+            indices: found.indices,
+            path: found.path,
+        })
     }
 
     pub fn allocation(&mut self, function: Global, inst: Inst) -> Option<Allocation> {
@@ -172,18 +201,21 @@ impl<'a> Describer<'a> {
 
     /// The global variables that hold pointers.
     pub fn globals(&mut self) -> Vec<Entry<Answer>> {
+        let analysis = self.analysis;
         let entry = |global: super::Value| {
             let fact = self.slot(Slot::Global(global.value.as_global()?))?;
             Some(Entry { id: Some(global.id()), index: None, name: global.name(), line: global.line(), fact })
         };
-        { self.analysis }.globals().filter_map(entry).collect()
+        analysis.globals().filter_map(entry).collect()
     }
 
     pub fn function(&mut self, function: Function<'_>) -> FunctionFacts {
         let (ir, global) = (self.analysis.ir, function.global);
         let variables = ir.body(global).map(|body| Variables::new(ir, body)).unwrap_or_default();
         let entries = Entries { function, variables };
-        let parameter = |(param, index): (super::Value, u32)| Some(entries.of(param.value, index, self.slot(Slot::Param(global, index))?));
+        let parameter = |(param, index): (super::Value, u32)| {
+            Some(entries.of(param.value, index, self.slot(Slot::Param(global, index))?))
+        };
         let parameters = function.parameters().zip(0..).filter_map(parameter).collect();
         let mut facts = FunctionFacts {
             id: function.id(),
@@ -203,7 +235,11 @@ impl<'a> Describer<'a> {
         for (inst, index) in body.insts().filter(|&inst| !matches!(body[inst].op, Op::Debug(_))).zip(0..) {
             let value = inst.into();
             if ir.types.is_pointer(body[inst].ty) {
-                let list = if self.analysis.local_slot(global, inst).is_some() { &mut facts.locals } else { &mut facts.values };
+                let list = if self.analysis.local_slot(global, inst).is_some() {
+                    &mut facts.locals
+                } else {
+                    &mut facts.values
+                };
                 list.extend(self.slot(Slot::Inst(global, inst)).map(|answer| entries.of(value, index, answer)));
             }
             match (body[inst].op, body.operands(inst)) {
@@ -214,7 +250,9 @@ impl<'a> Describer<'a> {
                 (Op::Call(_) | Op::Invoke(_), _) => {
                     let line = || ir.source_line(body, inst).map(SourceLine::new);
                     let (allocation, call) = (self.allocation(global, inst), self.indirect_call(global, inst));
-                    facts.allocations.extend(allocation.map(|it| Entry { line: line(), ..entries.of(value, index, it) }));
+                    facts
+                        .allocations
+                        .extend(allocation.map(|it| Entry { line: line(), ..entries.of(value, index, it) }));
                     facts.indirect_calls.extend(call.map(|it| Entry { line: line(), ..entries.of(value, index, it) }));
                 }
                 _ => {}
@@ -241,7 +279,9 @@ impl Entries<'_> {
 fn struct_behind(types: &ir::Types, ty: Type) -> Option<Type> {
     match types[ty] {
         TypeKind::Named(_) => Some(ty),
-        TypeKind::Array { element: inner, .. } | TypeKind::Pointer { pointee: Some(inner), .. } => struct_behind(types, inner),
+        TypeKind::Array { element: inner, .. } | TypeKind::Pointer { pointee: Some(inner), .. } => {
+            struct_behind(types, inner)
+        }
         _ => None,
     }
 }

@@ -81,7 +81,10 @@ impl Analysis<'_> {
             is_use: it.is_use,
             reason: self.step(it.reason),
         };
-        (reasons.chain.into_iter().map(|step| self.step(step)).collect(), reasons.rivals.into_iter().map(rival).collect())
+        (
+            reasons.chain.into_iter().map(|step| self.step(step)).collect(),
+            reasons.rivals.into_iter().map(rival).collect(),
+        )
     }
 
     fn step(&self, step: recovery::Step) -> Step {
@@ -129,7 +132,13 @@ impl Display for Explanation {
         }
         for rival in &self.rivals {
             let verdict = if rival.is_use { "also used as" } else { "not" };
-            writeln!(f, "{verdict} {}: {}, fits {}% of the evidence", plain(&rival.source), rival.evidence, rival.support)?;
+            writeln!(
+                f,
+                "{verdict} {}: {}, fits {}% of the evidence",
+                plain(&rival.source),
+                rival.evidence,
+                rival.support
+            )?;
             writeln!(f, "  it {}", rival.reason)?;
         }
         Ok(())
@@ -138,7 +147,8 @@ impl Display for Explanation {
 
 impl Display for Step {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let place = self.line.as_ref().map(|line| format!(" at {line}")).or(self.global.as_ref().map(|id| format!(" in {id}")));
+        let place =
+            self.line.as_ref().map(|line| format!(" at {line}")).or(self.global.as_ref().map(|id| format!(" in {id}")));
         f.write_str(&plain(&format!("{}{}", self.text, place.unwrap_or_default())))
     }
 }

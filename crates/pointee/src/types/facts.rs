@@ -158,9 +158,10 @@ pub struct Summary {
 }
 
 /// A fact about one value.
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "{T}Entry")]
-pub(super) struct Entry<T> {
+#[non_exhaustive]
+pub struct Entry<T> {
     /// The value as the module's text spells it, such as `%5` or `@head`. Absent if it has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
@@ -173,19 +174,22 @@ pub(super) struct Entry<T> {
     /// Where it is in the source. Only allocations, calls and globals have this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<SourceLine>,
+    /// What is known.
     #[serde(flatten)]
     pub fact: T,
 }
 
 /// What is known about one function.
-#[derive(Serialize, JsonSchema)]
-pub(super) struct FunctionFacts {
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct FunctionFacts {
     /// Its name in IR, such as `@main`.
     pub id: String,
     /// Its name in the source.
     pub name: String,
     /// Whether it has a body.
     pub defined: bool,
+    /// Where it is declared in the source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<SourceLine>,
     /// Present if the result is a pointer.
@@ -199,7 +203,9 @@ pub(super) struct FunctionFacts {
     pub values: Vec<Entry<Answer>>,
     /// The field that each GEP selects, and that each load or store reaches other than through a GEP.
     pub fields: Vec<Entry<FieldPath>>,
+    /// The calls that allocate on the heap.
     pub allocations: Vec<Entry<Allocation>>,
+    /// The calls through pointers.
     pub indirect_calls: Vec<Entry<IndirectCall>>,
 }
 

@@ -35,13 +35,16 @@ impl Filter {
 
     pub(super) fn structs(&self, analysis: &Analysis<'_>) -> Vec<Struct> {
         let structs = if self.function.is_some() { &[] } else { analysis.pointees.structs() };
-        let layouts = structs.par_iter().with_min_len(64).map_init(|| Describer::new(analysis), |describer, &ty| describer.layout(ty));
+        let layouts = structs
+            .par_iter()
+            .with_min_len(64)
+            .map_init(|| Describer::new(analysis), |describer, &ty| describer.layout(ty));
         let mentions = |it: &Struct| it.fields.iter().any(|field| self.takes_type([&field.ty, &field.source]));
         layouts.flatten_iter().filter(|it| self.takes_type([&it.id, &it.name]) || mentions(it)).collect()
     }
 
     pub(super) fn globals(&self, analysis: &Analysis<'_>) -> Vec<Entry<Answer>> {
-        let mut globals = if self.function.is_some() { Vec::new() } else { Describer::new(analysis).globals() };
+        let mut globals = if self.function.is_some() { Vec::new() } else { analysis.global_facts() };
         globals.retain(|global| self.takes(&global.fact));
         globals
     }
@@ -62,7 +65,9 @@ impl Filter {
         // Made now, so that threads do not race to make it.
         analysis.calls();
         for batch in batches {
-            let describe = |describer: &mut Describer, &function| Some(render(function, self.narrowed(describer.function(function))?));
+            let describe = |describer: &mut Describer, &function| {
+                Some(render(function, self.narrowed(describer.function(function))?))
+            };
             let rendered: Vec<_> = batch.par_iter().map_init(|| Describer::new(analysis), describe).collect();
             rendered.into_iter().flatten().try_for_each(&mut consume)?;
         }
@@ -74,14 +79,17 @@ impl Filter {
         if self.ty.is_none() {
             return Some(facts);
         }
-        let mut left = usize::from(facts.result.take_if(|answer| !self.takes(answer)).is_none() && facts.result.is_some());
+        let mut left =
+            usize::from(facts.result.take_if(|answer| !self.takes(answer)).is_none() && facts.result.is_some());
         for list in [&mut facts.parameters, &mut facts.locals, &mut facts.values] {
             list.retain(|entry| self.takes(&entry.fact));
             left += list.len();
         }
         facts.fields.retain(|entry| self.takes_type([&entry.fact.object, ""]));
         facts.allocations.retain(|entry| self.takes(&entry.fact.element));
-        facts.indirect_calls.retain(|it| self.takes_type([&it.fact.signature, it.fact.receiver.as_deref().unwrap_or("")]));
+        facts
+            .indirect_calls
+            .retain(|it| self.takes_type([&it.fact.signature, it.fact.receiver.as_deref().unwrap_or("")]));
         (left + facts.fields.len() + facts.allocations.len() + facts.indirect_calls.len() > 0).then_some(facts)
     }
 }

@@ -35,11 +35,18 @@ pub(crate) struct Resolved {
 impl Hints {
     /// Reads lines of `PATH = TYPE`. A path is one that [`Analysis::explain`](super::Analysis::explain) takes.
     pub fn parse(text: &str) -> Result<Self> {
-        let lines = (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-        let parse = |(number, line): (usize, &str)| match line.rsplit_once('=').map(|(path, ty)| [path, ty].map(str::trim)) {
-            Some([path, ty]) if !path.is_empty() && !ty.is_empty() => Ok(Line { number, path: path.into(), ty: ty.into() }),
-            _ => Err(Error::Hint { line: number, message: "expected `PATH = TYPE`, as in `main:argv = char **`".into() }),
-        };
+        let lines =
+            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let parse =
+            |(number, line): (usize, &str)| match line.rsplit_once('=').map(|(path, ty)| [path, ty].map(str::trim)) {
+                Some([path, ty]) if !path.is_empty() && !ty.is_empty() => {
+                    Ok(Line { number, path: path.into(), ty: ty.into() })
+                }
+                _ => Err(Error::Hint {
+                    line: number,
+                    message: "expected `PATH = TYPE`, as in `main:argv = char **`".into(),
+                }),
+            };
         lines.map(parse).collect::<Result<_>>().map(Self)
     }
 
@@ -59,7 +66,10 @@ impl Hints {
                 match analysis.pointer_at(&line.path) {
                     Ok(slot) => {
                         if let Some(earlier) = own.hints.iter().position(|hint| hint.slot == slot) {
-                            return Err(line.error(format!("line {} has a hint for the same pointer", self.0[own.origins[earlier]].number)));
+                            return Err(line.error(format!(
+                                "line {} has a hint for the same pointer",
+                                self.0[own.origins[earlier]].number
+                            )));
                         }
                         own.hints.push(Hint { slot, ty: HintType::Written(line.ty.clone()) });
                         own.origins.push(origin);

@@ -44,7 +44,11 @@ struct Functions<'a>(&'a Analysis<'a>, &'a Filter);
 impl Serialize for Functions<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
-        self.1.stream_functions(self.0, |_, facts| to_raw_value(&facts), |json| list.serialize_element(&json.map_err(S::Error::custom)?))?;
+        self.1.stream_functions(
+            self.0,
+            |_, facts| to_raw_value(&facts),
+            |json| list.serialize_element(&json.map_err(S::Error::custom)?),
+        )?;
         list.end()
     }
 }
@@ -58,7 +62,10 @@ pub fn write_json(analyses: &[Analysis<'_>], filter: &Filter, out: &mut dyn Writ
         globals: filter.globals(analysis),
         functions: Functions(analysis, filter),
     };
-    serde_json::to_writer(&mut *out, &Document { version: JSON_VERSION, modules: analyses.iter().map(unit).collect() })?;
+    serde_json::to_writer(
+        &mut *out,
+        &Document { version: JSON_VERSION, modules: analyses.iter().map(unit).collect() },
+    )?;
     writeln!(out)
 }
 

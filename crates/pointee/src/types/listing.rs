@@ -13,7 +13,12 @@ const WIDEST_COLUMN: usize = 48;
 
 /// Lists the types of some modules in source terms: of structs, globals, signatures, variables and allocations,
 /// and with `every_value` of all other pointers too.
-pub fn write_listing(analyses: &[Analysis<'_>], filter: &Filter, every_value: bool, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_listing(
+    analyses: &[Analysis<'_>],
+    filter: &Filter,
+    every_value: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     for analysis in analyses {
         if analyses.len() > 1 {
             writeln!(out, "== {}\n", plain(&analysis.source()))?;
@@ -42,7 +47,12 @@ impl Display for Section {
             return Ok(());
         }
         let [first, second] = [0, 1].map(|column| {
-            self.rows.iter().map(|row| row[column].chars().count()).filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
+            self.rows
+                .iter()
+                .map(|row| row[column].chars().count())
+                .filter(|&width| width <= WIDEST_COLUMN)
+                .max()
+                .unwrap_or(0)
         });
         writeln!(f, "{}", plain(&self.title))?;
         for [what, ty, why] in &self.rows {
@@ -53,7 +63,11 @@ impl Display for Section {
 }
 
 fn struct_section(layout: &Struct) -> Section {
-    let origin = if layout.evidence == Evidence::Definition { String::new() } else { format!(", rebuilt from {}", layout.evidence) };
+    let origin = if layout.evidence == Evidence::Definition {
+        String::new()
+    } else {
+        format!(", rebuilt from {}", layout.evidence)
+    };
     let row = |field: &super::Field| {
         let name = field.name.clone().unwrap_or_else(|| format!("#{}", field.index));
         let why = field.evidence.zip(field.confidence).map(|(evidence, confidence)| grounds(evidence, confidence));
@@ -75,7 +89,8 @@ fn function_section(facts: FunctionFacts, every_value: bool) -> Section {
         }
     }
     if every_value {
-        let selects = |it: &Entry<super::FieldPath>| [label(it), format!("{}.{}", it.fact.object, it.fact.path), "field".into()];
+        let selects =
+            |it: &Entry<super::FieldPath>| [label(it), format!("{}.{}", it.fact.object, it.fact.path), "field".into()];
         rows.extend(facts.fields.iter().map(selects));
     }
     rows.extend(facts.allocations.iter().map(allocation_row));
@@ -124,7 +139,9 @@ impl IndirectCall {
     /// The targets in a few words.
     pub(super) fn reach(&self) -> String {
         let mut named: Vec<_> = self.targets.iter().take(NAMED_TARGETS).cloned().collect();
-        named.extend((self.targets.len() > NAMED_TARGETS).then(|| format!("{} more", self.targets.len() - NAMED_TARGETS)));
+        named.extend(
+            (self.targets.len() > NAMED_TARGETS).then(|| format!("{} more", self.targets.len() - NAMED_TARGETS)),
+        );
         match (named.is_empty(), self.traced) {
             (true, _) => "no target in this module".into(),
             (false, true) => format!("reaches {}", named.join(", ")),
@@ -152,7 +169,8 @@ impl Display for Summary {
         let known = self.pointers - self.unknown;
         write!(f, "{known} of {} declared pointers have a type", self.pointers)?;
         if self.pointers > 0 {
-            let counts = Evidence::ALL.iter().filter_map(|kind| Some(format!("{kind} {}", self.evidence.get(kind.keyword())?)));
+            let counts =
+                Evidence::ALL.iter().filter_map(|kind| Some(format!("{kind} {}", self.evidence.get(kind.keyword())?)));
             write!(f, " ({}%)\nby evidence: {}", 100 * known / self.pointers, counts.collect::<Vec<_>>().join(", "))?;
         }
         Ok(())

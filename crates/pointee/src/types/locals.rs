@@ -28,7 +28,8 @@ impl Variables {
             let operands = body.call(inst).map_or(body.operands(inst), |call| call.arguments);
             // An assignment also names the variable's home.
             for (value, expression) in [(0, 2), (4, 5)] {
-                if let Some(Wrapped::One(value)) = operands.get(value).and_then(|it| Some(&body.wrapped[it.as_wrapped()?]))
+                if let Some(Wrapped::One(value)) =
+                    operands.get(value).and_then(|it| Some(&body.wrapped[it.as_wrapped()?]))
                     && let Some(expression) = operands.get(expression).and_then(|&it| module.metadata.operand_node(it))
                     && let Some(variable) = operands[1].as_metadata()
                     && expression.words().is_empty()
@@ -64,7 +65,8 @@ fn spills(body: &Body) -> impl Iterator<Item = (Value, Value)> {
 
 /// Whether an instruction is a debug record, or a call that stands for one.
 pub fn is_debug_info(module: &ir::Module, body: &Body, inst: Inst) -> bool {
-    matches!(body[inst].op, Op::Debug(_)) || module.called_intrinsic(body, inst).is_some_and(|it| it.debug_record().is_some())
+    matches!(body[inst].op, Op::Debug(_))
+        || module.called_intrinsic(body, inst).is_some_and(|it| it.debug_record().is_some())
 }
 
 /// The instructions that mention each global, directly or inside a constant.
@@ -81,7 +83,9 @@ impl GlobalUsers {
                 while let Some(value) = pending.pop() {
                     match (seen.insert(value), Value::as_global(value)) {
                         (true, Some(global)) => users.entry(global).or_default().push((function, inst)),
-                        (true, None) => pending.extend(module.constants.get(value).iter().flat_map(|it| it.kind.operands())),
+                        (true, None) => {
+                            pending.extend(module.constants.get(value).iter().flat_map(|it| it.kind.operands()))
+                        }
                         (false, _) => {}
                     }
                 }

@@ -90,14 +90,23 @@ impl<'m> Analysis<'m> {
     pub fn of_program(modules: &'m [Module], hints: &Hints) -> Result<Vec<Self>> {
         let resolved = hints.resolve(modules)?;
         let units: Vec<_> = modules.iter().zip(&resolved).map(|(module, own)| (&*module.ir, &own.hints[..])).collect();
-        let recovered = recovery::recover_program(&units).map_err(|(unit, error)| hints.blame(&resolved[unit], error))?;
+        let recovered =
+            recovery::recover_program(&units).map_err(|(unit, error)| hints.blame(&resolved[unit], error))?;
         Ok(modules.iter().zip(recovered).map(|(module, pointees)| Self::new(module, pointees)).collect())
     }
 
     fn new(module: &'m Module, pointees: Pointees) -> Self {
         let ir = &*module.ir;
         let locals = (0..ir.global_bound()).map(|_| OnceLock::new()).collect();
-        Self { module, ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new() }
+        Self {
+            module,
+            ir,
+            pointees,
+            speller: Speller::new(ir),
+            locals,
+            global_users: OnceLock::new(),
+            calls: OnceLock::new(),
+        }
     }
 
     fn locals(&self, function: Global) -> &Locals {

@@ -36,7 +36,9 @@ impl Analysis<'_> {
     pub(super) fn find(&self, path: &str) -> Result<Target<'_>> {
         let is_separator = |&(at, _): &(usize, &str)| !path[..at].ends_with(':') && !path[at + 1..].starts_with(':');
         let whole = self.global(path).map(Target::Value);
-        let Some((at, _)) = path.rmatch_indices(':').find(is_separator).filter(|_| whole.is_err()) else { return whole };
+        let Some((at, _)) = path.rmatch_indices(':').find(is_separator).filter(|_| whole.is_err()) else {
+            return whole;
+        };
         let (owner, part) = (path[..at].trim(), path[at + 1..].trim());
         match (self.function(owner), self.struct_named(owner)?) {
             (Ok(function), _) if part == "return" => Ok(Target::Result(function)),
@@ -67,11 +69,13 @@ impl Analysis<'_> {
         if let Some(global) = self.ir.find(symbol).filter(|_| !symbol.is_empty()) {
             return Ok(Value::global(self, global));
         }
-        let found: Vec<_> = globals().filter(|global| global.id() == name || global.name().is_some_and(|it| it == name)).collect();
+        let found: Vec<_> =
+            globals().filter(|global| global.id() == name || global.name().is_some_and(|it| it == name)).collect();
         match found[..] {
             [global] => Ok(global),
             [] => {
-                let similar = globals().filter_map(Value::name).filter(|it| it.to_lowercase().contains(&symbol.to_lowercase()));
+                let similar =
+                    globals().filter_map(Value::name).filter(|it| it.to_lowercase().contains(&symbol.to_lowercase()));
                 Err(not_found(format!("the module has no function, global or struct `{name}`"), "it has", similar))
             }
             _ => Err(not_found(format!("`{name}` is ambiguous"), "it may be", found.iter().map(|global| global.id()))),
@@ -85,8 +89,18 @@ impl Analysis<'_> {
             let bare = ["struct ", "union ", "class "].iter().find_map(|keyword| layout.spelling.strip_prefix(keyword));
             layout.spelling == name || bare == Some(name) || id(layout) == name
         };
-        let mut found: Vec<_> = self.pointees.structs().iter().filter_map(|&ty| self.pointees.layout(self.ir, ty)).filter(is_named).collect();
-        if found.len() > 1 { Err(not_found(format!("`{name}` is ambiguous"), "it may be", found.iter().map(id))) } else { Ok(found.pop()) }
+        let mut found: Vec<_> = self
+            .pointees
+            .structs()
+            .iter()
+            .filter_map(|&ty| self.pointees.layout(self.ir, ty))
+            .filter(is_named)
+            .collect();
+        if found.len() > 1 {
+            Err(not_found(format!("`{name}` is ambiguous"), "it may be", found.iter().map(id)))
+        } else {
+            Ok(found.pop())
+        }
     }
 }
 
@@ -94,19 +108,24 @@ fn value_in<'a>(function: Function<'a>, part: &str) -> Result<Target<'a>> {
     let values = || function.parameters().chain(function.instructions());
     let found = match part.parse() {
         Ok(position) => function.parameters().nth(position),
-        Err(_) => values()
-            .find(|value| value.name().is_some_and(|name| name == part))
-            .or_else(|| values().find(|value| value.id().strip_prefix('%') == Some(part.strip_prefix('%').unwrap_or(part)))),
+        Err(_) => values().find(|value| value.name().is_some_and(|name| name == part)).or_else(|| {
+            values().find(|value| value.id().strip_prefix('%') == Some(part.strip_prefix('%').unwrap_or(part)))
+        }),
     };
-    let pointers = values().filter(|value| value.answer().is_some()).map(|value| value.name().unwrap_or_else(|| value.id()));
-    found.map(Target::Value).ok_or_else(|| not_found(format!("{} has no `{part}`", function.id()), "its pointers are", pointers))
+    let pointers =
+        values().filter(|value| value.answer().is_some()).map(|value| value.name().unwrap_or_else(|| value.id()));
+    found
+        .map(Target::Value)
+        .ok_or_else(|| not_found(format!("{} has no `{part}`", function.id()), "its pointers are", pointers))
 }
 
 fn field_in<'a>(layout: StructLayout, part: &str) -> Result<Target<'a>> {
-    match layout.fields.iter().position(|field| field.name.as_deref() == Some(part) || part.parse() == Ok(field.index)) {
+    match layout.fields.iter().position(|field| field.name.as_deref() == Some(part) || part.parse() == Ok(field.index))
+    {
         Some(place) => Ok(Target::Field(layout, place)),
         None => {
-            let fields = layout.fields.iter().map(|field| field.name.clone().unwrap_or_else(|| field.index.to_string()));
+            let fields =
+                layout.fields.iter().map(|field| field.name.clone().unwrap_or_else(|| field.index.to_string()));
             Err(not_found(format!("`{}` has no field `{part}`", layout.spelling), "it has", fields))
         }
     }

@@ -8,7 +8,7 @@ use pointee_ir::{self as ir, Body, Global, Inst, Op, Param, ValueKind};
 use super::describe::Describer;
 use super::locals::{GlobalUsers, is_debug_info};
 use super::names::demangled;
-use super::{Allocation, Analysis, Answer, FieldPath, IndirectCall, Struct};
+use super::{Allocation, Analysis, Answer, Entry, FieldPath, FunctionFacts, IndirectCall, Struct};
 use crate::SourceLine;
 
 impl Analysis<'_> {
@@ -21,6 +21,11 @@ impl Analysis<'_> {
     pub fn globals(&self) -> impl Iterator<Item = Value<'_>> {
         let variables = self.ir.globals().filter(|(_, data)| data.variable().is_some());
         variables.map(|(global, _)| Value::global(self, global))
+    }
+
+    /// The global variables that hold pointers, as the JSON lists them.
+    pub fn global_facts(&self) -> Vec<Entry<Answer>> {
+        Describer::new(self).globals()
     }
 
     /// Every struct that an answer can mention.
@@ -74,6 +79,11 @@ impl<'a> Function<'a> {
     pub fn instructions(self) -> impl Iterator<Item = Value<'a>> {
         let real = move |body: &'a Body| body.insts().filter(move |&inst| !is_debug_info(self.analysis.ir, body, inst));
         self.body().into_iter().flat_map(real).map(move |inst| self.local(inst))
+    }
+
+    /// All that is known about it, as the JSON lists it.
+    pub fn facts(self) -> FunctionFacts {
+        Describer::new(self.analysis).function(self)
     }
 
     /// Its address.
@@ -137,7 +147,9 @@ impl<'a> Value<'a> {
     pub fn ir_type(self) -> String {
         let ir = self.analysis.ir;
         let ty = match (self.function, self.value.kind()) {
-            (Some(function), ValueKind::Param(param)) => ir.types.signature(ir[function].content).map(|it| it.params[param.index()]),
+            (Some(function), ValueKind::Param(param)) => {
+                ir.types.signature(ir[function].content).map(|it| it.params[param.index()])
+            }
             _ => self.instruction().map(|(body, inst)| body[inst].ty),
         };
         self.analysis.speller.ty(ty.unwrap_or_else(|| ir.constant_type(self.value)))
@@ -167,7 +179,9 @@ impl<'a> Value<'a> {
     pub fn users(self) -> Vec<Self> {
         let analysis = self.analysis;
         let mut users = match (self.value.as_global(), self.function) {
-            (Some(global), _) => analysis.global_users.get_or_init(|| GlobalUsers::new(analysis.ir)).of(global).to_vec(),
+            (Some(global), _) => {
+                analysis.global_users.get_or_init(|| GlobalUsers::new(analysis.ir)).of(global).to_vec()
+            }
             (_, Some(function)) => {
                 let uses = analysis.locals(function).uses.iter().flat_map(|uses| uses.of(self.value));
                 uses.map(|used| (function, used.user)).collect()
@@ -194,7 +208,9 @@ impl<'a> Value<'a> {
         let Some((function, (body, inst))) = self.function.zip(self.instruction()) else { return Vec::new() };
         let globals = match self.analysis.calls().indirect.get(&(function, inst)) {
             Some(call) => call.targets.clone(),
-            None => body.call(inst).and_then(|call| named_function(self.analysis.ir, call.callee)).into_iter().collect(),
+            None => {
+                body.call(inst).and_then(|call| named_function(self.analysis.ir, call.callee)).into_iter().collect()
+            }
         };
         globals.into_iter().map(|global| Function { analysis: self.analysis, global }).collect()
     }
@@ -261,7 +277,8 @@ impl Value<'_> {
 
 impl PartialEq for Value<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.analysis.ir, other.analysis.ir) && (self.function, self.value) == (other.function, other.value)
+        std::ptr::eq(self.analysis.ir, other.analysis.ir)
+            && (self.function, self.value) == (other.function, other.value)
     }
 }
 

@@ -120,13 +120,22 @@ impl Heading {
 }
 
 impl Code {
-    fn new(function: Function<'_>, facts: &FunctionFacts, explain: &impl Fn(Slot) -> Option<recovery::Explanation>) -> Self {
+    fn new(
+        function: Function<'_>,
+        facts: &FunctionFacts,
+        explain: &impl Fn(Slot) -> Option<recovery::Explanation>,
+    ) -> Self {
         let (analysis, global, mut code) = (function.analysis, function.global, Self::default());
         let insts = code.list(function);
         let mut add = |line: usize, label: &str, slot: Slot, answer: &Answer| {
             let (chain, rivals) = analysis.worded(explain(slot).unwrap_or_default());
             let chain = chain.into_iter().map(|step| code.steps.add(step)).collect();
-            code.pointers.push((line, label.into(), code.answers.add(answer.clone()), code.reasons.add((chain, rivals))));
+            code.pointers.push((
+                line,
+                label.into(),
+                code.answers.add(answer.clone()),
+                code.reasons.add((chain, rivals)),
+            ));
         };
         let position = |index: Option<u32>| index.unwrap_or(0) as usize;
         facts.result.iter().for_each(|result| add(0, "return", Slot::Result(global), result));
@@ -152,7 +161,8 @@ impl Code {
         let Some(body) = ir.body(function.global) else { return Vec::new() };
         let (mut insts, mut end) = (Vec::new(), 0);
         for (inst, range) in listing.insts {
-            let labels = listing.text[end..range.start].lines().filter(|line| !line.trim().is_empty() && !line.starts_with(';'));
+            let labels =
+                listing.text[end..range.start].lines().filter(|line| !line.trim().is_empty() && !line.starts_with(';'));
             self.lines.extend(labels.map(String::from));
             if !matches!(body[inst].op, Op::Debug(_)) {
                 insts.push((inst, self.lines.len()));
