@@ -116,7 +116,9 @@ impl DataLayout {
                     return Err(PREFERRED_TOO_LOW);
                 }
             }
-            ([sort @ (b'i' | b'f' | b'v'), bits @ ..], [abi, preferred @ ..]) if preferred.len() <= 1 => {
+            ([sort @ (b'i' | b'f' | b'v'), bits @ ..], [abi, preferred @ ..])
+                if !bits.is_empty() && preferred.len() <= 1 =>
+            {
                 let (bits, align) = (width(bits)?, alignments(abi, preferred.first().copied())?);
                 match sort {
                     b'i' => set(&mut self.ints, bits, align),
@@ -124,8 +126,8 @@ impl DataLayout {
                     _ => set(&mut self.vectors, bits, align),
                 }
             }
-            // Stack objects, before LLVM 3.5.
-            ([b's', ..], _) => {}
+            // Stack objects, before LLVM 3.5, and a width of zero, which old versions take and no type has.
+            ([b's', ..] | [b'i' | b'f' | b'v'], _) => {}
             (b"", []) => return Err("an empty specification"),
             _ => return Err("an unknown or malformed specification"),
         }

@@ -1,14 +1,16 @@
 //! One run of the verifier: the rules in force, and what all threads have found valid so far.
 
 use std::fmt::Display;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use pointee_ir::{Module, Type, Types, Version, Versions};
+use pointee_ir::{AttachmentKind, Global, Inst, Module, Type, Types, Version, Versions};
 use rayon::prelude::*;
 
+use crate::Findings;
 use crate::body::{BodyChecker, Callee, Scratch};
 use crate::debug::DebugInfo;
-use crate::fault::{Check, Fault, Locate};
+use crate::fault::{Check, Locate};
 
 pub(crate) struct Checker<'a> {
     pub module: &'a Module,
@@ -27,6 +29,7 @@ pub(crate) struct Checker<'a> {
     pub valid_function_sets: Memo,
     /// By node, with a bit for each use that it is valid for.
     pub valid_nodes: Memo,
+    pub stale: Mutex<Vec<(Global, Inst, AttachmentKind)>>,
 }
 
 /// Eight bits for each id. Only success is recorded, so the fault that is found does not depend on timing.
@@ -75,26 +78,29 @@ impl<'a> Checker<'a> {
             valid_constants: Memo::new(module.constants.id_bound()),
             valid_function_sets: Memo::new(module.attrs.id_bounds().0),
             valid_nodes: Memo::new(module.metadata.id_bound()),
+            stale: Mutex::default(),
         };
         checker.survey_types();
         checker.survey_globals();
         checker
     }
 
-    /// The first fault, or else the first flaw in the debug info.
-    pub fn run(&self) -> Check<Option<Fault>> {
+    pub fn run(self) -> Check<Findings> {
         self.module_level()?;
         let verdicts: Vec<_> = (self.module.par_bodies())
             .map_init(Scratch::default, |scratch, (function, body)| {
                 self.global(function)?;
-                BodyChecker::check(self, function, body, scratch).in_global(function)
+                BodyChecker::check(&self, function, body, scratch).in_global(function)
             })
             .collect();
         let mut flaw = None;
         for verdict in verdicts {
             flaw = flaw.or(verdict?);
         }
-        Ok(self.metadata_nodes(flaw)?.map(|flaw| *flaw))
+        let debug_info = self.metadata_nodes(flaw)?.map(|flaw| *flaw);
+        let mut stale = self.stale.into_inner().unwrap_or_default();
+        stale.sort_by_key(|&(function, inst, _)| (function, inst));
+        Ok(Findings { version: self.origin, debug_info, stale })
     }
 
     /// Fails for a construct that is newer than the rules. One that they have dropped, they upgrade.

@@ -1,7 +1,7 @@
 //! Constants. Each is checked once, where it is first used.
 
 use pointee_ir::constraint::Role;
-use pointee_ir::{Block, Const, ConstKind, Expr, Global, InRange, InlineAsm, Type, TypeKind, Value, ValueKind};
+use pointee_ir::{Block, Const, ConstKind, Expr, Global, InRange, InlineAsm, Op, Type, TypeKind, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::checker::Checker;
@@ -82,6 +82,9 @@ impl Checker<'_> {
         let exists = op.is_constant_expression_in(self.origin) || op.is_constant_expression_in(self.rules);
         ensure!(exists, "`{}` is no constant expression in {}", op.keyword(), self.rules);
         self.flags(op, flags)?;
+        if let Op::Gep { source } = op {
+            forbid!(self.rules >= 17 && self.is_scalable(source), "a constant cannot index {}", self.spell(source));
+        }
         match in_range {
             Some(InRange::Index(_)) => ensure!(self.origin < 19, "`inrange` takes byte offsets from LLVM 19 on"),
             Some(InRange::Offsets { start, end }) => {

@@ -18,7 +18,7 @@ mod module;
 mod operation;
 mod types;
 
-use pointee_ir::{Module, Pointers, Version};
+use pointee_ir::{AttachmentKind, Global, Inst, Module, Pointers, Version};
 
 use checker::Checker;
 pub use fault::Fault;
@@ -26,10 +26,12 @@ pub use fault::Fault;
 /// What there is to know about a module that is valid.
 #[derive(Debug)]
 pub struct Findings {
-    /// The version whose rules it meets.
+    /// The module's own version, or an older one if it meets only that one's rules.
     pub version: Version,
     /// Why the debug info is invalid or outdated, and must be dropped.
     pub debug_info: Option<Fault>,
+    /// Invalid attachments that a newer version drops as it reads the module.
+    pub stale: Vec<(Global, Inst, AttachmentKind)>,
 }
 
 /// Checks a module by the rules of a version, or else of any version that its dialect may stand for.
@@ -37,14 +39,16 @@ pub struct Findings {
 /// What that version would upgrade as it reads the module is valid. The fault is the first in the module's order,
 /// whatever the number of threads.
 pub fn verify(module: &Module, rules: Option<Version>) -> Result<Findings, Fault> {
-    let check = |version| Checker::new(module, version).run().map(|debug_info| Findings { version, debug_info });
+    let check = |version| Checker::new(module, version).run();
     let own = module.dialect.version;
     check(rules.unwrap_or(own)).or_else(|fault| {
         let kin = match module.dialect.pointers {
             Pointers::Typed => Version::OLDEST_WRITTEN.0..=Version::LAST_TYPED.0,
             Pointers::Opaque => Version::LAST_TYPED.0..=Version::CURRENT.0,
         };
-        let others = kin.rev().map(Version).filter(|&version| rules.is_none() && version != own);
+        // Typed text is also what a current LLVM reads as opaque.
+        let reader = module.dialect.is_typed().then_some(Version::CURRENT);
+        let others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
         others.map(check).find_map(Result::ok).ok_or(*fault)
     })
 }

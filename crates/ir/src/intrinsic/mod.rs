@@ -56,6 +56,12 @@ impl Intrinsic {
         Versions { first: forms[forms.len() - 1].versions.first, last: forms[0].versions.last }
     }
 
+    /// Whether it only carries debug info.
+    #[inline]
+    pub fn is_debug(self) -> bool {
+        matches!(self, Self::DbgValue | Self::DbgDeclare | Self::DbgAssign | Self::DbgLabel | Self::DbgAddr)
+    }
+
     /// The record that replaces a call of it from LLVM 19 on.
     pub fn debug_record(self) -> Option<DebugRecord> {
         DebugRecord::ALL.iter().copied().find(|record| record.intrinsic() == Some(self))
@@ -73,4 +79,18 @@ impl DebugRecord {
             Self::DeclareValue => None,
         }
     }
+}
+
+/// For the name of an intrinsic that accesses memory by an argument's pointee: that argument, and the version from
+/// which a call must state the pointee as `elementtype`.
+pub fn element_type_argument(name: &[u8]) -> Option<(usize, u8)> {
+    const ROWS: &[(&[&str], usize, u8)] = &[
+        (&["preserve.array.access.index", "preserve.struct.access.index"], 0, 13),
+        (&["experimental.gc.statepoint"], 2, 15),
+        (&["aarch64.ldxr", "aarch64.ldaxr", "arm.ldrex", "arm.ldaex"], 0, 15),
+        (&["aarch64.stxr", "aarch64.stlxr", "arm.strex", "arm.stlex"], 1, 15),
+    ];
+    let name = name.strip_prefix(b"llvm.")?;
+    let goes_by = |base: &&str| matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..]));
+    ROWS.iter().find(|(bases, ..)| bases.iter().any(goes_by)).map(|&(_, index, since)| (index, since))
 }

@@ -103,7 +103,10 @@ impl Checker<'_> {
         for (key, value) in self.strings(set) {
             match key {
                 b"vector-function-abi-variant" if self.rules >= 18 => {
-                    ensure!(is_vector_variant(value), "{value:?} is no name of a vector variant");
+                    ensure!(
+                        is_vector_variant(value, signature.params.len()),
+                        "{value:?} is no name of a vector variant"
+                    );
                 }
                 b"alloc-variant-zeroed" if self.rules >= 21 => self.zeroing_variant(set, signature, value)?,
                 b"modular-format" if self.rules >= 22 => {
@@ -135,8 +138,9 @@ impl Checker<'_> {
 }
 
 /// `_ZGV`, the instruction set, the mask, the length, the parameters, `_` and the scalar function's name.
-fn is_vector_variant(name: &[u8]) -> bool {
+fn is_vector_variant(name: &[u8], params: usize) -> bool {
     let after_isa = name.strip_prefix(b"_ZGV").and_then(|rest| rest.strip_prefix(b"_LLVM_").or(rest.get(1..)));
     let Some([b'M' | b'N', b'x' | b'1'..=b'9', rest @ ..]) = after_isa else { return false };
-    rest.split_once_str("_").is_some_and(|(parameters, scalar)| !parameters.is_empty() && !scalar.is_empty())
+    let count = |parameters: &[u8]| parameters.iter().filter(|letter| b"vulRLU".contains(letter)).count();
+    rest.split_once_str("_").is_some_and(|(parameters, scalar)| count(parameters) == params && !scalar.is_empty())
 }

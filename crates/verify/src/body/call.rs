@@ -52,7 +52,7 @@ impl Checker<'_> {
             is_known,
             form,
             is_unusable: is_list && self.rules >= 17,
-            has_demands: has_demands && form.is_none(),
+            has_demands: has_demands && form.is_none() && !crate::intrinsics::is_replaced(name),
         }
     }
 
@@ -115,6 +115,7 @@ impl<'a> BodyChecker<'a> {
         self.successors(op, call)?;
         if let Some(global) = call.callee.as_global().filter(|_| callee.is_intrinsic) {
             seen.convergence_tokens |= module[global].intrinsic().is_some_and(super::convergence::makes_token);
+            seen.debug_info |= module[global].intrinsic().is_some_and(|callee| callee.is_debug());
             self.intrinsic_call(inst, call, global)?;
         }
         if site.tail == Some(Tail::MustTail) { self.tail_call(inst, call, signature, bearer) } else { Ok(()) }
@@ -256,7 +257,9 @@ impl<'a> BodyChecker<'a> {
         let (module, argument) = (self.module, call.arguments[index]);
         let is_literal = self.is_int_literal(argument) || matches!(self.kind_of(argument), Some(ConstKind::Float(_)));
         // LLVM folds an expression of literals as it reads it.
-        let may_fold = matches!(self.kind_of(argument), Some(ConstKind::Expr(expr)) if expr.operands.iter().all(|&part| self.is_int_literal(part)));
+        let is_number = |&part: &Value| self.is_int_literal(part) || module.is_zero(part);
+        let may_fold =
+            matches!(self.kind_of(argument), Some(ConstKind::Expr(expr)) if expr.operands.iter().all(is_number));
         ensure!(is_literal || may_fold, "argument {} must be a literal", index + 1);
         if let Some(&AttrValue::Range(start, end)) = self.argument_attribute(call, index, AttrKind::Range)
             && let [Some(value), Some(start), Some(end)] =

@@ -18,7 +18,7 @@ impl BodyChecker<'_> {
         if !flags.is_empty() {
             self.flags(op, flags)?;
             let is_general = matches!(op, Op::Phi | Op::Select | Op::Call(_));
-            let lacks_floats = is_general && !typing::holds_floats(self.types, ty) && self.origin >= self.rules;
+            let lacks_floats = is_general && !typing::holds_floats(self.types, ty);
             forbid!(lacks_floats, "fast-math flags need a floating-point result, not {}", self.spell(ty));
         }
         if op.is_terminator() {
@@ -29,8 +29,8 @@ impl BodyChecker<'_> {
         let given = &scratch.given[..];
         match (op, given) {
             (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => self.call(inst, scratch, seen),
-            (Op::Load(access), &[address]) => self.access(op, access, address, ty),
-            (Op::Store(access), &[value, address]) => self.access(op, access, address, value),
+            (Op::Load(access), &[address]) => self.access(op, flags, access, address, ty),
+            (Op::Store(access), &[value, address]) => self.access(op, flags, access, address, value),
             (Op::Br, [_]) | (Op::Br, [Type::I1, _, _]) => self.targets(&operands[operands.len() / 2..]),
             (Op::Br, &[condition, _, _]) => self.expect_type("the condition", condition, Type::I1),
             (Op::Ret, []) => self.expect_type("the returned value", Type::VOID, self.signature.result),
@@ -40,7 +40,11 @@ impl BodyChecker<'_> {
                 ensure!(self.types.is_pointer(address), "`indirectbr` needs a pointer, not {}", self.spell(address));
                 self.targets(&operands[1..])
             }
-            (Op::Unreachable, []) | (Op::Debug(_), _) => Ok(()),
+            (Op::Unreachable, []) => Ok(()),
+            (Op::Debug(_), _) => {
+                seen.debug_info = true;
+                Ok(())
+            }
             (Op::Phi, _) => self.phi(ty, given),
             (Op::Alloca { .. }, &[count]) => self.alloca(inst, count),
             (Op::VaArg, [_]) => {
@@ -60,11 +64,11 @@ impl BodyChecker<'_> {
                 );
                 let is_stronger = Some(failure) > access.ordering && access.ordering != Some(AcqRel);
                 forbid!(is_stronger && self.rules < 13, "`cmpxchg` cannot be stronger on failure before LLVM 13");
-                self.access(op, access, address, expected)?;
+                self.access(op, flags, access, address, expected)?;
                 self.result(op, ty, operands, given)
             }
             (Op::AtomicRmw(_, access), &[address, value]) => {
-                self.access(op, access, address, value)?;
+                self.access(op, flags, access, address, value)?;
                 self.result(op, ty, operands, given)
             }
             (Op::LandingPad | Op::Resume, _) => self.landing(inst, given, seen),
@@ -161,7 +165,7 @@ impl BodyChecker<'_> {
     }
 
     #[inline]
-    fn access(&self, op: Op, access: Access, address: Type, value: Type) -> Check {
+    fn access(&self, op: Op, flags: Flags, access: Access, address: Type, value: Type) -> Check {
         self.points_to("the address", address, value)?;
         self.alignment(access.align)?;
         if !matches!(value, Type::PTR | Type::I8 | Type::I32 | Type::I64) {
@@ -171,10 +175,10 @@ impl BodyChecker<'_> {
             ensure!(access.scope == SyncScope::SYSTEM, "only an atomic access has a `syncscope`");
             return Ok(());
         }
-        self.atomic(op, access, value)
+        self.atomic(op, access, value, flags.contains(Flags::ELEMENTWISE))
     }
 
-    fn atomic(&self, op: Op, access: Access, value: Type) -> Check {
+    fn atomic(&self, op: Op, access: Access, value: Type, is_by_lane: bool) -> Check {
         let (keyword, types) = (op.keyword(), self.types);
         let ordering = need!(access.ordering, "`{keyword}` needs an ordering");
         let is_ordered = match op {
@@ -183,10 +187,15 @@ impl BodyChecker<'_> {
             _ => ordering != Unordered,
         };
         ensure!(is_ordered, "`{keyword}` cannot be `{}`", ordering.keyword());
+        let has_lanes = matches!(types.lanes(value), Some((_, false)));
+        forbid!(
+            is_by_lane && (!has_lanes || ordering == SeqCst),
+            "`elementwise` needs a fixed vector, and cannot be `seq_cst`"
+        );
         let is_plain = matches!(op, Op::Load(_) | Op::Store(_));
         forbid!(is_plain && access.align.is_none(), "an atomic `{keyword}` must state its alignment");
         use {RmwOp::*, TypeKind::*};
-        let since = match (op, &types[value]) {
+        let since = match (op, &types[if is_by_lane { types.scalar(value) } else { value }]) {
             (Op::AtomicRmw(FAdd | FSub | FMax | FMin | FMaximum | FMinimum, _), kind) => match kind {
                 Float(_) => Some(9),
                 Vector { scalable: false, .. } if self.is_floating(value) => Some(19),

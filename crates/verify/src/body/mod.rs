@@ -11,8 +11,8 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 use pointee_ir::{
-    AttrKind, AttrList, Block, Body, Cfg, Dominators, Function, Global, Inst, Op, Signature, Type, Use, Uses, Value,
-    ValueKind,
+    AttachmentKind, AttrKind, AttrList, Block, Body, Cfg, Dominators, Function, Global, Inst, Op, Signature, Type, Use,
+    Uses, Value, ValueKind,
 };
 
 pub(crate) use call::{Callee, bundle};
@@ -66,6 +66,7 @@ impl<'a> std::ops::Deref for BodyChecker<'a> {
 #[derive(Default)]
 struct Seen {
     exception_type: Option<Type>,
+    debug_info: bool,
     funclets: bool,
     convergence_tokens: bool,
 }
@@ -87,13 +88,13 @@ impl<'a> BodyChecker<'a> {
         let (cfg, dominators, uses) = Default::default();
         let this =
             BodyChecker { checker, global, function, signature, body, positions: &positions, cfg, dominators, uses };
-        this.blocks(scratch)?;
-        let flaw = FunctionDebugInfo::check(&this).in_global(global).err();
+        let seen = this.blocks(scratch)?;
+        let flaw = FunctionDebugInfo::check(&this, seen.debug_info).in_global(global).err();
         scratch.positions = positions;
         Ok(flaw)
     }
 
-    fn blocks(&self, scratch: &mut Scratch) -> Check {
+    fn blocks(&self, scratch: &mut Scratch) -> Check<Seen> {
         let (body, mut seen) = (self.body, Seen::default());
         self.parameters()?;
         let mut number = 0;
@@ -105,7 +106,10 @@ impl<'a> BodyChecker<'a> {
                 self.operands(inst, Position { block, number }, &mut scratch.given).at(inst)?;
                 self.instruction(inst, scratch, &mut seen).at(inst)?;
                 for &attachment in body.attachments(inst) {
-                    self.attachment(body, inst, attachment).at(inst)?;
+                    seen.debug_info |= attachment.kind == AttachmentKind::DBG;
+                    self.attachment(body, inst, attachment)
+                        .or_else(|fault| self.excuse(inst, attachment.kind, fault))
+                        .at(inst)?;
                 }
                 number += 1;
             }
@@ -114,7 +118,22 @@ impl<'a> BodyChecker<'a> {
         if seen.funclets {
             self.funclets()?;
         }
-        if seen.convergence_tokens { self.convergence() } else { Ok(()) }
+        if seen.convergence_tokens {
+            self.convergence()?;
+        }
+        Ok(seen)
+    }
+
+    /// Reading an older module drops invalid alias tags and branch weights.
+    #[cold]
+    fn excuse(&self, inst: Inst, kind: AttachmentKind, fault: Box<Fault>) -> Check {
+        let is_dropped = self.origin < self.rules && matches!(kind, AttachmentKind::TBAA | AttachmentKind::PROF);
+        self.stale
+            .lock()
+            .ok()
+            .filter(|_| is_dropped)
+            .map(|mut stale| stale.push((self.global, inst, kind)))
+            .ok_or(fault)
     }
 
     fn parameters(&self) -> Check {
@@ -289,12 +308,18 @@ impl<'a> BodyChecker<'a> {
 
     /// The instructions after one in its block, without debug records.
     pub fn following(&self, inst: Inst) -> impl Iterator<Item = Inst> + use<'a> {
-        let (body, positions) = (self.body, self.positions);
+        let (module, body, positions) = (self.checker.module, self.body, self.positions);
+        let has_records = self.rules >= 19;
+        let is_debug = move |inst| {
+            let becomes_record =
+                has_records && module.called_intrinsic(body, inst).is_some_and(|callee| callee.is_debug());
+            becomes_record || matches!(body[inst].op, Op::Debug(_))
+        };
         let rest = positions[inst.index()].and_then(|here| {
             let insts = &body.blocks[here.block];
             insts.get((here.number - positions[insts[0].index()]?.number) as usize + 1..)
         });
-        rest.unwrap_or_default().iter().copied().filter(move |&next| !matches!(body[next].op, Op::Debug(_)))
+        rest.unwrap_or_default().iter().copied().filter(move |&next| !is_debug(next))
     }
 
     /// The first instruction of a block that is no phi or debug record.

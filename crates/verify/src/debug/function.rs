@@ -21,9 +21,9 @@ pub(crate) struct FunctionDebugInfo<'a> {
 
 impl<'a> FunctionDebugInfo<'a> {
     /// Finds the first flaw in a body that is otherwise valid.
-    pub fn check(checker: &'a BodyChecker<'a>) -> Check {
+    pub fn check(checker: &'a BodyChecker<'a>, may_have_records: bool) -> Check {
         let subprogram = checker.subprogram_of(&checker.module[checker.global].attachments);
-        let is_plain = subprogram.is_none() && checker.body.locations.is_empty() && checker.body.wrapped.is_empty();
+        let is_plain = subprogram.is_none() && checker.body.locations.is_empty() && !may_have_records;
         if is_plain || checker.debug.is_current && checker.has_legacy_debug_info() {
             return Ok(());
         }
@@ -36,7 +36,11 @@ impl<'a> FunctionDebugInfo<'a> {
         let (checker, body) = (self.checker, self.checker.body);
         let location = body.location(inst);
         location.map_or(Ok(()), |location| self.location(location))?;
-        for attachment in body.attachments(inst).iter().filter(|found| found.kind == AttachmentKind::LOOP) {
+        for attachment in body.attachments(inst) {
+            forbid!(attachment.kind == AttachmentKind::DBG, "an instruction's `!dbg` must be a location");
+            if attachment.kind != AttachmentKind::LOOP {
+                continue;
+            }
             let parts = checker.module.metadata.node(attachment.node).into_iter().flat_map(Node::element_nodes);
             parts.filter_map(Location::from_node).try_for_each(|location| self.location(&location))?;
         }
@@ -74,7 +78,7 @@ impl<'a> FunctionDebugInfo<'a> {
     fn call(&mut self, inst: Inst, location: Option<&Location>) -> Check {
         let (checker, module) = (self.checker, self.checker.module);
         let Some(call) = checker.body.call(inst) else { return Ok(()) };
-        let Some(callee) = checker.direct_callee(call).map(|callee| &module[callee]) else { return Ok(()) };
+        let Some(callee) = call.callee.as_global().map(|callee| &module[callee]) else { return Ok(()) };
         match (callee.intrinsic(), call.arguments) {
             (Some(Intrinsic::DbgValue), &[value, _, variable, expression]) => {
                 self.record(DebugRecord::Value, &[value, variable, expression], location)
@@ -83,7 +87,7 @@ impl<'a> FunctionDebugInfo<'a> {
             (Some(intrinsic), operands) => {
                 intrinsic.debug_record().map_or(Ok(()), |record| self.record(record, operands, location))
             }
-            (None, _) if location.is_none() && self.subprogram.is_some() => {
+            (None, _) if location.is_none() && self.subprogram.is_some() && checker.direct_callee(call).is_some() => {
                 let is_final = !callee.is_declaration() && !callee.linkage.is_interposable();
                 let may_be_inlined =
                     (is_final || checker.rules < 15) && checker.subprogram_of(&callee.attachments).is_some();

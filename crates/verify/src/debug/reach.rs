@@ -45,8 +45,7 @@ fn attached<'a>(module: &'a Module, attachments: &'a [Attachment], roots: Roots)
 fn body_roots(module: &Module, body: &Body, roots: Roots, pending: &mut Vec<Md>) {
     for inst in body.insts() {
         pending.extend(attached(module, body.attachments(inst), roots));
-        let calls_debug =
-            || module.called_intrinsic(body, inst).is_some_and(|callee| callee.name().starts_with("llvm.dbg."));
+        let calls_debug = || module.called_intrinsic(body, inst).is_some_and(|callee| callee.is_debug());
         if roots != Roots::Lasting {
             pending.extend(
                 body.location(inst).iter().flat_map(|location| location.inlined_at.into_iter().chain([location.scope])),

@@ -66,7 +66,7 @@ impl<'a> IntrinsicCall<'a> {
         forbid!(is_narrowed, "a statepoint may read and write all memory");
         forbid!(self.signed_literal(1) < Some(0), "the number of bytes to patch cannot be negative");
         self.at_most(4, 0b11)?;
-        self.needs_element_type(2, 15)?;
+
         let wrapped = need!(self.wrapped_signature(call), "a statepoint must call a function");
         let (count, fixed) = (self.literal(3).unwrap_or(0) as usize, wrapped.params.len());
         ensure!(

@@ -29,12 +29,10 @@ impl IntrinsicCall<'_> {
             (InvariantStart, _) => {
                 forbid!(self.rules >= 12 && self.signed_literal(0) < Some(-1), "the size must be -1 or more")
             }
-            (PreserveArrayAccessIndex | PreserveStructAccessIndex, _) => self.needs_element_type(0, 13)?,
+
             (Ptrmask, _) if self.rules >= 18 => {
                 ensure!(types.address_space(self.result).is_some(), "only pointers can be masked");
-                // The mask of older modules is resized as they are upgraded.
-                let expected = if self.origin < 18 { self.given(1) } else { module.index_type(self.result) };
-                self.expect_type("the mask", self.given(1), expected)?;
+                self.expect_type("the mask", self.given(1), module.index_type(self.result))?;
             }
             (ThreadPointer, _) if self.origin >= 21 => {
                 let space = module.data_layout().global_space;
@@ -78,17 +76,6 @@ impl IntrinsicCall<'_> {
     fn mask_alignment(&self, index: usize, may_be_zero: bool) -> Check {
         let fits = self.literal(index).is_none_or(|align| align.is_power_of_two() || align == 0 && may_be_zero);
         ensure!(fits || self.rules < 11, "the alignment must be a power of two");
-        Ok(())
-    }
-
-    /// Modules older than `since` leave it to the pointee.
-    pub(super) fn needs_element_type(&self, index: usize, since: u8) -> Check {
-        let is_implied = self.origin < since && self.module.dialect.is_typed();
-        ensure!(
-            is_implied || self.argument_has(self.call, index, AttrKind::ElementType),
-            "argument {} needs `elementtype`",
-            index + 1
-        );
         Ok(())
     }
 

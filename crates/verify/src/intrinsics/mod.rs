@@ -8,9 +8,10 @@ mod target;
 mod vector;
 
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::{BStr, Call, Global, Inst, Op, Type, Value, typing};
+use pointee_ir::intrinsic::element_type_argument;
+use pointee_ir::{AttrKind, BStr, Call, Global, Inst, Op, Type, Value, typing};
 
-pub(crate) use target::is_for_target;
+pub(crate) use target::{is_for_target, is_replaced};
 
 use crate::body::BodyChecker;
 use crate::fault::Check;
@@ -36,11 +37,19 @@ impl BodyChecker<'_> {
     pub fn intrinsic_call(&self, inst: Inst, call: Call<'_>, callee: Global) -> Check {
         let (data, op) = (&self.module[callee], self.body[inst].op);
         let this = IntrinsicCall { checker: self, inst, call, result: self.body[inst].ty };
-        let is_debug = data.intrinsic().is_some_and(|intrinsic| intrinsic.name().starts_with("llvm.dbg."));
-        if is_debug && !self.debug.is_current {
+        let is_debug = data.intrinsic().is_some_and(Intrinsic::is_debug);
+        // These calls go before LLVM looks at them: they are dropped, or become records.
+        if is_debug && (!self.debug.is_current || self.rules >= 19) {
             return Ok(());
         }
-        self.expect_type("the call's signature", call.site.signature, data.content)?;
+        if !is_for_target(data.name()) {
+            self.expect_type("the call's signature", call.site.signature, data.content)?;
+        }
+        if let Some((index, since)) = element_type_argument(data.name()).filter(|_| self.rules >= 13) {
+            let is_implied = self.origin < since && self.module.dialect.is_typed();
+            let is_stated = self.argument_has(call, index, AttrKind::ElementType);
+            ensure!(is_implied || is_stated, "argument {} needs `elementtype`", index + 1);
+        }
         let is_amx = |&argument: &Value| argument.is_constant() && self.is_amx(self.type_of(argument));
         forbid!(self.rules >= 13 && call.arguments.iter().any(is_amx), "an `x86_amx` argument cannot be a constant");
         let may_branch = match op {

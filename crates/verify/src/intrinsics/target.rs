@@ -13,17 +13,18 @@ pub(crate) fn is_for_target(name: &[u8]) -> bool {
     name.split_str(".").nth(1).is_some_and(|prefix| TARGETS.split(' ').any(|target| target.as_bytes() == prefix))
 }
 
+/// Whether LLVM turns calls of a target's intrinsic into instructions before it looks at their arguments.
+pub(crate) fn is_replaced(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.amdgcn.atomic.") || name.starts_with(b"llvm.amdgcn.ds.f")
+}
+
 impl IntrinsicCall<'_> {
     pub(super) fn target(&self, name: &[u8]) -> Check {
         let is =
             |base: &str| name[5..].strip_prefix(base.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
         let any = |bases: &[&str]| bases.iter().any(|base| is(base));
         let limits = |limits: &[u64]| limits.iter().zip(1..).try_for_each(|(&limit, index)| self.at_most(index, limit));
-        if any(&["aarch64.ldxr", "aarch64.ldaxr", "arm.ldrex", "arm.ldaex"]) {
-            self.needs_element_type(0, 15)?;
-        } else if any(&["aarch64.stxr", "aarch64.stlxr", "arm.strex", "arm.stlex"]) {
-            self.needs_element_type(1, 15)?;
-        } else if is("aarch64.prefetch") {
+        if is("aarch64.prefetch") {
             limits(&[1, 3, 1, 1])?;
         } else if is("aarch64.range.prefetch") {
             limits(&[1, 1])?;

@@ -18,15 +18,17 @@ impl<'a> Checker<'a> {
                     op,
                     Op::Load(_) | Op::Store(_) | Op::Call(_) | Op::VaArg | Op::AtomicRmw(..) | Op::CmpXchg { .. }
                 );
-                // Reading bitcode drops every tag if one is invalid.
-                let check = || {
-                    ensure!(accesses, "`{}` cannot have `!tbaa`", op.keyword());
-                    self.access_tag(node)
-                };
-                if self.origin < self.rules { Ok(()) } else { check() }
+                ensure!(accesses, "`{}` cannot have `!tbaa`", op.keyword());
+                self.access_tag(node)
             }
             Kind::ALIAS_SCOPE | Kind::NOALIAS => self.scope_list(node),
-            Kind::LOOP => Ok(()),
+            Kind::LOOP | Kind::DBG => Ok(()),
+            _ if self.rules >= 11
+                && node.kind == NodeKind::Tuple
+                && node.element_nodes().any(|part| part.kind == NodeKind::Location) =>
+            {
+                fail!("among attachments, only `!llvm.loop` can list a location")
+            }
             Kind::PROF => self.profile(body, inst, node),
             kind if Kind::KNOWN.get(kind.index()).is_some_and(|(_, versions)| versions.contains(self.rules)) => {
                 let name = self.module.attachment_name(kind);
@@ -165,8 +167,7 @@ impl<'a> Checker<'a> {
             (_, []) => fail!("`!prof` needs more than a label"),
             (b"branch_weights", [first, rest @ ..]) => {
                 let weights = if self.rules >= 19 && self.text(*first).is_some() { rest } else { &words[1..] };
-                // Reading bitcode drops weights of the wrong number.
-                let fits = outcomes.contains(&weights.len()) || self.origin < self.rules;
+                let fits = outcomes.contains(&weights.len());
                 ensure!(fits, "this `{}` cannot have {} branch weights", op.keyword(), weights.len());
                 ensure!(
                     weights.iter().all(|&weight| self.integer(weight).is_some()),

@@ -32,6 +32,8 @@ impl Checker<'_> {
         for spec in self.module.data_layout().text().split_str("-") {
             let pads_bytes = spec.starts_with(b"i8:") && spec.split_str(":").nth(1) != Some(b"8");
             forbid!(pads_bytes && self.rules >= 17, "the data layout must align `i8` to 8 bits");
+            let lacks_width = matches!(spec, [b'i' | b'f' | b'v'] | [b'i' | b'f' | b'v', b':', ..]);
+            forbid!(lacks_width && self.rules >= 20, "{:?} in the data layout needs a width", spec.as_bstr());
             let since = match spec {
                 [b'F', ..] => 9,
                 b"m:a" => 11,

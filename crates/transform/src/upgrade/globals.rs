@@ -1,0 +1,74 @@
+//! Globals whose form has changed.
+
+use pointee_ir::{Attribute, ConstKind, Global, GlobalKind, Module, Type};
+
+use super::Upgrade;
+
+/// `llvm.global_ctors` and `llvm.global_dtors` once had no field for the data that a function belongs to.
+pub(super) fn structors(upgrade: &mut Upgrade<'_>) -> usize {
+    let module = &mut *upgrade.module;
+    let is_list = |name: &[u8]| matches!(name, b"llvm.global_ctors" | b"llvm.global_dtors");
+    let lists: Vec<_> = module.globals().filter(|(_, data)| is_list(data.name())).map(|(global, _)| global).collect();
+    lists.into_iter().filter_map(|list| add_data_field(module, list)).count()
+}
+
+fn add_data_field(module: &mut Module, list: Global) -> Option<()> {
+    let (types, data) = (&module.types, &module[list]);
+    let &[priority, function] = &*types.struct_body(types.member(data.content, 0)?)?.fields else { return None };
+    let (old, count) = (data.variable()?.initializer?, types.member_count(data.content)?);
+    let nothing = module.zero(module.pointer_to(Type::I8, 0));
+    let entry = types.tuple([priority, function, module.constant_type(nothing)]);
+    let extend = |&old| {
+        let fields = [module.member(old, 0)?, module.member(old, 1)?, nothing];
+        Some(module.constants.intern(entry, ConstKind::Aggregate(fields.into())))
+    };
+    let content = types.array(entry, count);
+    let new = match module.constants.get(old)?.kind.operands() {
+        [] => module.zero(content),
+        entries => {
+            module.constants.intern(content, ConstKind::Aggregate(entries.iter().map(extend).collect::<Option<_>>()?))
+        }
+    };
+    let ty = module.pointer_to(content, types.address_space(data.ty)?);
+    (module[list].ty, module[list].content) = (ty, content);
+    module[list].variable_mut()?.initializer = Some(new);
+    // LLVM makes a new variable, which comes last.
+    module.order.retain(|&global| global != list);
+    module.order.push(list);
+    Some(())
+}
+
+/// From LLVM 14, a resolver must return a pointer to the ifunc's own type.
+pub(super) fn resolvers(upgrade: &mut Upgrade<'_>) -> usize {
+    let (module, mut changes) = (&mut *upgrade.module, 0);
+    for global in module.order.clone() {
+        if let GlobalKind::IFunc { resolver } = module[global].kind {
+            let signature = module.types.function(module.pointer_to(module[global].content, 0), []);
+            let space = module.types.address_space(module.constant_type(resolver)).unwrap_or(0);
+            let cast = module.constant_bitcast(resolver, module.pointer_to(signature, space));
+            module[global].kind = GlobalKind::IFunc { resolver: cast };
+            changes += usize::from(cast != resolver);
+        }
+    }
+    changes
+}
+
+/// LLVM 19 stopped placing a function by this attribute.
+pub(super) fn implicit_sections(upgrade: &mut Upgrade<'_>) -> usize {
+    const KEY: &str = "implicit-section-name";
+    if !upgrade.crosses(19) {
+        return 0;
+    }
+    let module = &mut *upgrade.module;
+    let order = module.order.clone();
+    let state = |global: Global| {
+        let (attrs, old) = (&module.attrs, module[global].function()?.attrs);
+        let section = attrs.string(attrs[old].function, KEY)?.to_owned();
+        let is_other = |attribute: &&Attribute| !matches!(attribute, Attribute::String { key, .. } if key == KEY);
+        module[global].function_mut()?.attrs =
+            attrs.map_sets(old, |_, set| attrs.set(attrs[set].iter().filter(is_other).cloned()));
+        module[global].section = section;
+        Some(())
+    };
+    order.into_iter().filter_map(state).count()
+}
