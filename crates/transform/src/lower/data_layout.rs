@@ -22,6 +22,7 @@ pub(super) fn lower(module: &mut Module, lowering: &Lowering, report: &mut Repor
             b"m:a" if target < 11 => report.obstacles.push(refusal(11)),
             b"m:l" if target < 14 => report.obstacles.push(refusal(14)),
             [b'p', b'e', ..] | [b'p', b'u', b'e', ..] if target < 22 => report.obstacles.push(refusal(22)),
+            [b'p', ..] if target < 14 && !has_whole_bytes(spec) => report.obstacles.push(refusal(14)),
             [b'p', rest @ ..] if target < 23 => {
                 let (head, sizes) = rest.split_once_str(":").unwrap_or_default();
                 let space = head.split_str("(").next().unwrap_or_default();
@@ -42,6 +43,10 @@ pub(super) fn lower(module: &mut Module, lowering: &Lowering, report: &mut Repor
     {
         if realigns { abi::keep_offsets(module, lowering, layout, report) } else { module.set_data_layout(layout) }
     }
+}
+
+fn has_whole_bytes(spec: &[u8]) -> bool {
+    spec.split_str(":").skip(1).filter_map(|bits| bits.to_str().ok()?.parse::<u32>().ok()).all(|bits| bits % 8 == 0)
 }
 
 /// Tools put their back end's layout in place of the module's. This is when a back end's got a specification.

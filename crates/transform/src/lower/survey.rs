@@ -4,8 +4,8 @@
 
 use bstr::ByteSlice;
 use pointee_ir::{
-    Align, AttrKind, AttrList, Body, Const, ConstKind, Convention, GlobalData, GlobalKind, Inst, Linkage, Module, Op,
-    Type, TypeKind, Value, Version, Vocabulary, convention,
+    Align, AttrKind, AttrList, Body, Const, ConstKind, Convention, DllStorage, GlobalData, GlobalKind, Inst, Linkage,
+    Module, Op, Type, TypeKind, Value, Version, Vocabulary, convention,
 };
 use pointee_text::spell_type;
 use rayon::prelude::*;
@@ -217,7 +217,9 @@ impl<'a> Survey<'a> {
         };
         let content = [data.content, data.ty].into_iter().find_map(|ty| self.type_fault(ty));
         let operands = content.or_else(|| data.operands().find_map(|operand| self.value_fault(operand)));
-        [own, operands, lowering.align_fault(data.align)].into_iter().flatten()
+        let is_weak_import = data.linkage == Linkage::ExternWeak && data.dll_storage == Some(DllStorage::Import);
+        let import = is_weak_import.then(|| newer("`extern_weak dllimport`", 12)).flatten();
+        [own, import, operands, lowering.align_fault(data.align)].into_iter().flatten()
     }
 
     fn inst_fault(&self, body: &Body, inst: Inst) -> Option<String> {

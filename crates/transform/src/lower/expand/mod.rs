@@ -109,6 +109,11 @@ fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>
             }
             Edit::Keep
         }
+        Op::Cast(CastOp::BitCast)
+            if lowering.target < 8 && module.types.is_pointer(ty) && module.types.lanes(operand_type()).is_some() =>
+        {
+            site.replace(builder, inst, op.keyword(), |e, operands| e.reinterpret(e.member(operands[0], 0), ty))
+        }
         Op::Cast(cast) if lowering.expands_cast(module, cast, operand_type(), ty) => {
             site.replace(builder, inst, op.keyword(), |e, operands| e.convert(cast, operands[0], ty))
         }

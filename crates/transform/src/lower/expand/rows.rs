@@ -36,7 +36,7 @@ impl Lowering {
             Fshl | Fshr if !width(first).is_power_of_two() => 22,
             Canonicalize if platform.arch != Arch::Gpu => 22,
             Copysign if is_narrow && is_vector => 22,
-            ExpectWithProbability | Minimumnum | Maximumnum => 22,
+            ExpectWithProbability | Minimumnum | Maximumnum | SsaCopy => 22,
             _ if name.contains(".fix") => 22,
             _ if is_narrow && library::name(intrinsic).is_some() => 22,
             _ if is_fixed && vector::moves_lanes(intrinsic) => 22,

@@ -17,7 +17,8 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
     let (module, ty, value) = (builder.module, builder.body[inst].ty, builder.body.operands(inst)[0]);
     // Back ends give `freeze undef` another value at each use.
     let settled = settle(module, value);
-    if settled.is_some() || site.lowering.lacks_op(module, Op::Freeze, ty) {
+    // LLVM 10 and 11 have the instruction, but their back ends ignore it.
+    if settled.is_some() || site.lowering.crosses(12) || site.lowering.lacks_op(module, Op::Freeze, ty) {
         site.replace(builder, inst, "freeze", |e, _| settled.unwrap_or_else(|| e.conceal(value, 0)))
     } else {
         Edit::Keep

@@ -9,7 +9,9 @@ mod processors;
 mod records;
 
 use pointee_ir::debug::{Field, NodeKind};
-use pointee_ir::{AttrKind, AttrList, Builder, ComdatSelection, ConstKind, Flags, Inst, Module, Op, Vocabulary};
+use pointee_ir::{
+    AttrKind, AttrList, BStr, Builder, ComdatSelection, ConstKind, Flags, Inst, Linkage, Module, Op, Vocabulary,
+};
 
 use self::records::Records;
 use super::Lowering;
@@ -89,14 +91,20 @@ fn globals(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: 
     }
     // Old ELF back ends know only `any`. Without a comdat, the linker keeps every copy too.
     let lacks_groups = lowering.target < 13 && !lowering.platform.windows;
-    let ungrouped: Vec<_> = module
-        .comdats
-        .values()
-        .map(|comdat| lacks_groups && comdat.selection == ComdatSelection::NoDeduplicate)
-        .collect();
+    let comdats = std::mem::take(&mut module.comdats);
+    let keys: foldhash::HashSet<&BStr> =
+        comdats.values().filter(|_| lowering.target < 10).map(|comdat| comdat.name.as_ref()).collect();
     for (_, data) in module.globals_mut() {
-        if data.comdat.take_if(|comdat| ungrouped[comdat.index()]).is_some() {
+        if data
+            .comdat
+            .take_if(|comdat| lacks_groups && comdats[*comdat].selection == ComdatSelection::NoDeduplicate)
+            .is_some()
+        {
             tally.dropped("comdat nodeduplicate");
+        }
+        if data.linkage == Linkage::Private && keys.contains(data.name()) {
+            data.linkage = Linkage::Internal;
+            tally.lowered("private key of a comdat");
         }
         if lowering.target < 9 && !std::mem::take(&mut data.partition).is_empty() {
             tally.dropped("partition");
@@ -120,4 +128,5 @@ fn globals(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: 
             }
         }
     }
+    module.comdats = comdats;
 }

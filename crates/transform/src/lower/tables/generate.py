@@ -27,9 +27,7 @@ def shape(records: Records, name: str) -> str:
     value = record.get("VT", {}).get("def", "")
     if "Pointer" in classes or value.startswith(("iPTR", "pAny")):
         return "pointer"
-    if "LLVMMatchType" in classes:
-        return "derived"
-    return "any" if value.endswith("Any") else str(value)
+    return "overloaded" if "LLVMMatchType" in classes or value.endswith("Any") else str(value)
 
 
 def intrinsics(prefix: Path) -> dict[str, str]:

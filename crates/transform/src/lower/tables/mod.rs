@@ -41,10 +41,20 @@ impl Table {
         self.rows(name).any(|versions| versions.contains(version))
     }
 
-    /// The longest run of a name's dotted words that is in the table. The rest are overloaded types.
+    /// The longest run of a name's dotted words that is in the table, and is followed only by overloaded types.
     pub fn stem(self, name: &[u8]) -> Option<&[u8]> {
-        let ends = std::iter::once(name.len()).chain(name.rfind_iter("."));
+        let ends =
+            std::iter::once(name.len()).chain(name.rfind_iter(".").filter(|&dot| starts_with_type(&name[dot + 1..])));
         ends.map(|end| &name[..end]).find(|stem| self.rows(stem).next().is_some())
+    }
+}
+
+fn starts_with_type(suffix: &[u8]) -> bool {
+    let (letters, rest) = suffix.split_at(suffix.iter().take_while(|byte| byte.is_ascii_lowercase()).count());
+    match rest.first() {
+        Some(b'0'..=b'9') => matches!(letters, b"i" | b"f" | b"bf" | b"p" | b"v" | b"nxv" | b"a" | b"taarch"),
+        Some(b'_') => matches!(letters, b"s" | b"sl"),
+        _ => letters == b"triscv",
     }
 }
 
@@ -66,6 +76,7 @@ mod tests {
     fn tells_overloads_from_unknown_names() {
         assert_eq!(INTRINSICS.stem(b"aarch64.neon.ld2.v4i32.p0"), Some(&b"aarch64.neon.ld2"[..]));
         assert_eq!(INTRINSICS.stem(b"x86.no.such.thing"), None);
+        assert_eq!(INTRINSICS.stem(b"x86.rdtsc.later"), None);
         assert!(!INTRINSICS.has(b"x86.addcarry.64", Version(7)));
     }
 }
