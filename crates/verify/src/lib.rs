@@ -26,7 +26,7 @@ pub use fault::Fault;
 /// What there is to know about a module that is valid.
 #[derive(Debug)]
 pub struct Findings {
-    /// The module's own version, or an older one if it meets only that one's rules.
+    /// The module's own version, unless it meets only the rules of an older one or of one with opaque pointers.
     pub version: Version,
     /// Why the debug info is invalid or outdated, and must be dropped.
     pub debug_info: Option<Fault>,
@@ -48,7 +48,13 @@ pub fn verify(module: &Module, rules: Option<Version>) -> Result<Findings, Fault
         };
         // Typed text is also what a current LLVM reads as opaque.
         let reader = module.dialect.is_typed().then_some(Version::CURRENT);
-        let others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
-        others.map(check).find_map(Result::ok).ok_or(*fault)
+        let mut others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
+        let passes = |version| {
+            check(version).ok().map(|findings| Findings {
+                version: reader.filter(|&reader| reader == version).unwrap_or(findings.version),
+                ..findings
+            })
+        };
+        others.find_map(passes).ok_or(*fault)
     })
 }

@@ -94,3 +94,10 @@ pub fn element_type_argument(name: &[u8]) -> Option<(usize, u8)> {
     let goes_by = |base: &&str| matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..]));
     ROWS.iter().find(|(bases, ..)| bases.iter().any(goes_by)).map(|&(_, index, since)| (index, since))
 }
+
+/// Whether a name is that of a target's old intrinsic that LLVM turns into an instruction, whatever its declaration.
+pub fn becomes_instruction(name: &[u8]) -> bool {
+    ["llvm.amdgcn.atomic.", "llvm.amdgcn.ds.f", "llvm.nvvm.atomic."]
+        .iter()
+        .any(|start| name.starts_with(start.as_bytes()))
+}

@@ -119,7 +119,7 @@ impl Lost {
     /// Metadata only describes, so it can do without the value.
     fn forget(&self, module: &Module, value: &mut Value) {
         if self.has(*value) {
-            *value = module.undef(module.constant_type(*value));
+            *value = module.constants.intern(module.constant_type(*value), ConstKind::Poison);
         }
     }
 }

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::attribute::AttrListData;
-use pointee_ir::debug::dwarf::{self, DW_OP_LLVM_fragment, DW_OP_deref, DW_OP_stack_value};
+use pointee_ir::debug::dwarf::{self, DW_OP_LLVM_fragment, DW_OP_deref, DW_OP_plus_uconst, DW_OP_stack_value};
 use pointee_ir::intrinsic::Form;
 use pointee_ir::{
     AttrKind, AttrValue, Attribute, BString, Body, Builder, CallSite, DebugRecord, Edit, Flags, Global, Inst, Module,
@@ -261,7 +261,11 @@ fn dereference_addresses(module: &mut Module, declaration: Global) {
                 .get(end)
                 .filter(|&&operation| operation != DW_OP_stack_value && operation != DW_OP_LLVM_fragment)
             {
-                end += 1 + dwarf::argument_count(operation);
+                if numbers[end..].starts_with(&[DW_OP_plus_uconst, 0]) {
+                    numbers.drain(end..end + 2);
+                } else {
+                    end += 1 + dwarf::argument_count(operation);
+                }
             }
             numbers.insert(end.min(numbers.len()), DW_OP_deref);
             *expression = module.metadata.add_expression(&numbers).into();

@@ -1,5 +1,6 @@
 //! Metadata other than debug info.
 
+use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use pointee_ir::{Attachment, AttachmentKind, Body, Global, Inst, Md, Module, Type, Word};
 
@@ -43,32 +44,59 @@ pub(super) fn drop_stale(module: &mut Module, stale: &[(Global, Inst, Attachment
     stale.len()
 }
 
+/// Replaces the attached nodes of a kind that `replace` has a successor for.
+fn replace_attached(
+    module: &mut Module,
+    kind: AttachmentKind,
+    replace: impl Fn(&mut Module, Md, &[Word]) -> Option<Md>,
+) -> usize {
+    let mut seen = FixedBitSet::with_capacity(module.metadata.id_bound());
+    let nodes: Vec<_> = attached_nodes(module, kind).filter(|node| !seen.put(node.index())).collect();
+    let successor = |old| {
+        let words = module.metadata.node(old)?.words().to_vec();
+        Some((old, replace(module, old, &words)?))
+    };
+    let new: HashMap<_, _> = nodes.into_iter().filter_map(successor).collect();
+    if new.is_empty() {
+        return 0;
+    }
+    edit_all_attachments(module, |old| new.get(&old.node).copied().filter(|_| old.kind == kind).or(Some(old.node)))
+}
+
 /// A tag used to be the accessed type itself.
 pub(super) fn access_tags(upgrade: &mut Upgrade<'_>) -> usize {
     if !upgrade.rises() {
         return 0;
     }
-    let module = &mut *upgrade.module;
-    let is_scalar =
-        |&tag: &Md| module.metadata.node(tag).and_then(|tag| module.metadata.string(tag.element(0)?)).is_some();
-    let old: Vec<_> = attached_nodes(module, AttachmentKind::TBAA).filter(is_scalar).collect();
-    let (zero, metadata, mut new) = (module.int(Type::I64, 0), &mut module.metadata, HashMap::default());
-    for tag in old {
-        new.entry(tag).or_insert_with(|| {
-            let words = metadata.node(tag).map_or(Vec::new(), |tag| tag.words().to_vec());
-            let (ty, mark) = match words[..] {
-                [name, parent, mark] => (metadata.add_tuple([name, parent]), Some(mark)),
-                _ => (tag, None),
-            };
-            let offset = metadata.add_value(zero);
-            metadata.add_tuple([ty, ty, offset].map(Word::from).into_iter().chain(mark))
-        });
-    }
-    if new.is_empty() {
+    replace_attached(upgrade.module, AttachmentKind::TBAA, |module, tag, words| {
+        module.metadata.string(words.first()?.reference()?)?;
+        let (ty, mark) = match *words {
+            [name, parent, mark] => (module.metadata.add_tuple([name, parent]), Some(mark)),
+            _ => (tag, None),
+        };
+        let offset = module.metadata.add_value(module.int(Type::I64, 0));
+        Some(module.metadata.add_tuple([ty, ty, offset].map(Word::from).into_iter().chain(mark)))
+    })
+}
+
+/// The hints of a loop used to be named for the vectorizer.
+pub(super) fn loop_hints(upgrade: &mut Upgrade<'_>) -> usize {
+    if !upgrade.crosses(4) {
         return 0;
     }
-    edit_all_attachments(module, |old| {
-        new.get(&old.node).copied().filter(|_| old.kind == AttachmentKind::TBAA).or(Some(old.node))
+    replace_attached(upgrade.module, AttachmentKind::LOOP, |module, _, hints| {
+        let metadata = &mut module.metadata;
+        let mut rename = |hint: Word| {
+            let mut words = metadata.node(hint.reference()?)?.words().to_vec();
+            let name = match metadata.string(words.first()?.reference()?)?.strip_prefix(b"llvm.vectorizer.")? {
+                b"unroll" => b"llvm.loop.interleave.count".to_vec(),
+                rest => [b"llvm.loop.vectorize.", rest].concat(),
+            };
+            words[0] = metadata.add_string(name).into();
+            Some(Word::from(metadata.add_tuple(words)))
+        };
+        let renamed: Vec<_> = hints.iter().map(|&hint| rename(hint).unwrap_or(hint)).collect();
+        (renamed != hints).then(|| metadata.add_tuple(renamed))
     })
 }
 

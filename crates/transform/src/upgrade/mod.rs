@@ -12,6 +12,7 @@ mod globals;
 mod intrinsics;
 mod metadata;
 mod strip;
+mod targets;
 mod types;
 
 use pointee_ir::{Dialect, Module, Version};
@@ -37,6 +38,7 @@ type Step = (u8, &'static str, fn(&mut Upgrade<'_>) -> usize);
 const STEPS: &[Step] = &[
     (4, "upgraded a debug-info node of LLVM 3", debug::legacy_nodes),
     (4, "turned a scalar TBAA type into an access tag", metadata::access_tags),
+    (4, "renamed a loop hint", metadata::loop_hints),
     (5, "moved the linker options out of the module flags", metadata::linker_options),
     (5, "changed how a module flag is merged", metadata::flag_behaviors),
     (5, "extended the data layout", data_layout::extend),
@@ -57,6 +59,8 @@ const STEPS: &[Step] = &[
     (19, "dropped `inrange` on an index", types::index_ranges),
     (20, "turned `x86_mmx` into a vector", types::mmx),
     (4, "upgraded an intrinsic", intrinsics::upgrade),
+    (4, "expanded a target's intrinsic", targets::expand),
+    (15, "declared a target's intrinsic as it is called", targets::signatures),
 ];
 
 /// Upgrades a valid module to a dialect no older than its own. It refuses what the newer LLVM would not read.

@@ -12,7 +12,7 @@ pub fn strip_debug_info(module: &mut Module) {
     for (_, data) in module.globals_mut() {
         data.attachments.retain(|attachment| attachment.kind != AttachmentKind::DBG);
     }
-    let mut loops = Loops::default();
+    let mut loops = Loops { stripped: HashMap::default(), keeps_parts: module.dialect.version >= 17 };
     for id in attached_nodes(module, AttachmentKind::LOOP).collect::<Vec<_>>() {
         loops.without_locations(&mut module.metadata, id, 0);
     }
@@ -27,7 +27,7 @@ pub fn strip_debug_info(module: &mut Module) {
         body.location_ids.clear();
         body.locations.clear();
         for inst in (0..body.inst_bound()).map(Inst::at) {
-            edit_attachments(body, inst, |old| match loops.0.get(&old.node) {
+            edit_attachments(body, inst, |old| match loops.stripped.get(&old.node) {
                 Some(&stripped) if old.kind == AttachmentKind::LOOP => stripped,
                 _ => Some(old.node).filter(|_| !dropped.contains(&old.kind)),
             });
@@ -35,9 +35,12 @@ pub fn strip_debug_info(module: &mut Module) {
     });
 }
 
-/// What remains of each tuple in the description of a loop.
-#[derive(Default)]
-struct Loops(HashMap<Md, Option<Md>>);
+struct Loops {
+    /// What remains of each tuple in the description of a loop.
+    stripped: HashMap<Md, Option<Md>>,
+    /// Before LLVM 17, a property with a location anywhere in it goes as a whole.
+    keeps_parts: bool,
+}
 
 impl Loops {
     fn without_locations(&mut self, metadata: &mut Metadata, md: Md, depth: u32) -> Option<Md> {
@@ -46,11 +49,11 @@ impl Loops {
             Some(node) if node.kind == NodeKind::Tuple && depth < MAX_NESTING => node,
             _ => return Some(md),
         };
-        if let Some(&known) = self.0.get(&md) {
+        if let Some(&known) = self.stripped.get(&md) {
             return known;
         }
         // A loop's node refers to itself, and until it is done it stands for itself.
-        self.0.insert(md, Some(md));
+        self.stripped.insert(md, Some(md));
         let (distinct, old, itself) = (node.distinct, node.words().to_vec(), Word::from(md));
         let strip = |&word: &Word| {
             word.reference()
@@ -60,12 +63,12 @@ impl Loops {
         if new == old {
             return Some(md);
         }
-        let stripped = new.iter().any(|&word| word != itself).then(|| {
+        let stripped = ((depth == 0 || self.keeps_parts) && new.iter().any(|&word| word != itself)).then(|| {
             let stripped = metadata.reserve();
             new.iter_mut().filter(|word| **word == itself).for_each(|word| *word = stripped.into());
             metadata.define_list(stripped, NodeKind::Tuple, distinct || old[0] == itself, &new)
         });
-        self.0.insert(md, stripped);
+        self.stripped.insert(md, stripped);
         stripped
     }
 }

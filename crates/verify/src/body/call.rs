@@ -1,7 +1,7 @@
 //! `call`, `invoke` and `callbr`.
 
 use pointee_ir::constraint::Role;
-use pointee_ir::intrinsic::Form;
+use pointee_ir::intrinsic::{Form, becomes_instruction};
 use pointee_ir::{
     AttrKind, AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Flags, Global, GlobalData, InlineAsm, Inst, Op,
     Signature, Tail, Type, Value, typing,
@@ -52,7 +52,7 @@ impl Checker<'_> {
             is_known,
             form,
             is_unusable: is_list && self.rules >= 17,
-            has_demands: has_demands && form.is_none() && !crate::intrinsics::is_replaced(name),
+            has_demands: has_demands && form.is_none() && !becomes_instruction(name),
         }
     }
 

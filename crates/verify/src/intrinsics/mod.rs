@@ -8,10 +8,10 @@ mod target;
 mod vector;
 
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::intrinsic::element_type_argument;
+use pointee_ir::intrinsic::{becomes_instruction, element_type_argument};
 use pointee_ir::{AttrKind, BStr, Call, Global, Inst, Op, Type, Value, typing};
 
-pub(crate) use target::{is_for_target, is_replaced};
+pub(crate) use target::is_for_target;
 
 use crate::body::BodyChecker;
 use crate::fault::Check;
@@ -42,7 +42,7 @@ impl BodyChecker<'_> {
         if is_debug && (!self.debug.is_current || self.rules >= 19) {
             return Ok(());
         }
-        if !is_for_target(data.name()) {
+        if !becomes_instruction(data.name()) {
             self.expect_type("the call's signature", call.site.signature, data.content)?;
         }
         if let Some((index, since)) = element_type_argument(data.name()).filter(|_| self.rules >= 13) {

@@ -13,11 +13,6 @@ pub(crate) fn is_for_target(name: &[u8]) -> bool {
     name.split_str(".").nth(1).is_some_and(|prefix| TARGETS.split(' ').any(|target| target.as_bytes() == prefix))
 }
 
-/// Whether LLVM turns calls of a target's intrinsic into instructions before it looks at their arguments.
-pub(crate) fn is_replaced(name: &[u8]) -> bool {
-    name.starts_with(b"llvm.amdgcn.atomic.") || name.starts_with(b"llvm.amdgcn.ds.f")
-}
-
 impl IntrinsicCall<'_> {
     pub(super) fn target(&self, name: &[u8]) -> Check {
         let is =

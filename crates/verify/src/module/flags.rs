@@ -74,8 +74,8 @@ impl<'a> Checker<'a> {
             ensure!(is_met, "the module flag {key:?} does not have the value that another requires");
         }
         let has = |key: &str| values.contains_key(BStr::new(key));
-        let is_moved =
-            self.origin < 5 || self.module.named_metadata.iter().any(|named| named.name == "llvm.linker.options");
+        let is_moved = self.origin < self.rules.max(pointee_ir::Version(5))
+            || self.module.named_metadata.iter().any(|named| named.name == "llvm.linker.options");
         forbid!(has("Linker Options") && !is_moved, "\"Linker Options\" now belong in `!llvm.linker.options`");
         let is_half = has("aarch64-elf-pauthabi-platform") != has("aarch64-elf-pauthabi-version");
         forbid!(
