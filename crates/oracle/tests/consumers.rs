@@ -43,6 +43,17 @@ fn spirv_of_kernels_is_valid() {
     check_kernels("spir", spirv);
 }
 
+#[test]
+#[ignore = "needs an NVIDIA GPU"]
+fn kernels_compute_on_a_gpu_what_the_host_does() -> Checked {
+    let program = Program::all("nvvm").into_iter().find(|program| program.name() == "launched.cu");
+    let (program, scratch) = (program.ok_or("launched.cu is missing")?, Scratch::default());
+    let output = scratch.path("output.bc");
+    run!(pointee!(), "retype", program.build(&scratch)?, "--for", "nvvm", "-o", &output)?;
+    let ptx = scratch.write("output.ptx", ptx(&program, &output, &scratch)?);
+    run!("python3", Path::new(TOOLS).join("launch.py"), ptx).map(drop)
+}
+
 /// Functions on the types that SPIR-V lacks, and a `main` that prints what each gives for awkward numbers.
 fn foreign_arithmetic() -> String {
     let mut bodies = Vec::new();
