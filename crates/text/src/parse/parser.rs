@@ -92,10 +92,21 @@ impl<'a, 'm> Parser<'a, 'm> {
         if self.token.start == entity.end {
             Ok(result)
         } else if self.token.start < entity.end {
-            self.unexpected("a new top-level entity")
+            self.no_entity()
         } else {
             fail(Lexer(self.source).token(entity.end as usize), "the entity before this one is not finished")
         }
+    }
+
+    /// The error for what stands where an entity should start, but starts none.
+    #[cold]
+    pub fn no_entity<T>(&mut self) -> Result<T> {
+        use Kind::*;
+        if matches!(self.token.kind, Global | GlobalNumber | Local | LocalNumber | MdName | MdNumber | Comdat) {
+            self.advance();
+            return self.unexpected("`=`");
+        }
+        self.unexpected("a top-level entity, such as `define` or `@name =`")
     }
 
     pub fn advance(&mut self) {
@@ -167,6 +178,10 @@ impl<'a, 'm> Parser<'a, 'm> {
             (Kind::Unclosed, b"/*") => return fail(self.token, "this comment is never closed"),
             (Kind::Unclosed, _) => return fail(self.token, "this string is never closed"),
             (Kind::End, _) => "the end of the input".into(),
+            (Kind::Stray, _) => {
+                let (_, length) = bstr::decode_utf8(&self.source[self.token.start as usize..]);
+                quote(&self.source[self.token.start as usize..][..length])
+            }
             (_, text) => quote(text),
         };
         fail(self.token, format!("expected {expected}, found {found}"))

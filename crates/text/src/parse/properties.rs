@@ -39,7 +39,7 @@ impl Parser<'_, '_> {
             self.expect(Kind::Bracket)?;
             self.list(Kind::CloseBracket, |p| p.string().map(drop))?;
         } else if !self.eat_word("target") {
-            return self.unexpected("a top-level entity, such as `define` or `@name =`");
+            return self.no_entity();
         } else if self.eat_word("triple") {
             properties.triple = self.assigned_string()?;
         } else if self.eat_word("datalayout") {

@@ -119,7 +119,7 @@ pub fn checked_name(token: Token, source: &[u8]) -> Result<Name<'_>> {
 pub fn quote(text: &[u8]) -> String {
     const LONGEST: usize = 60;
     let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
-    let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+    let escape = |c: char| if matches!(c, '"' | '\'' | '\\') { String::from(c) } else { c.escape_debug().collect() };
     format!("`{}{}`", shown.chars().map(escape).collect::<String>(), if text.len() > LONGEST { "…" } else { "" })
 }
 

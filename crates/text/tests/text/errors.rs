@@ -16,7 +16,8 @@ fn assert_refused(marked: &str, version: Option<u8>, message: &str) {
 fn in_a_module() {
     for (text, message) in [
         ("«hello»", "expected a top-level entity"),
-        ("@g = global i8 0 «0»", "expected a new top-level entity, found `0`"),
+        ("@g = global i8 0 «0»", "`@name =`, found `0`"),
+        ("@g «global» i8 0", "expected `=`"),
         ("@g = global i8«»", "expected a value of type `i8`, found the end of the input"),
         ("@g = global [1 x i8] c«\"»a", "never closed"),
         ("«/*» a", "never closed"),
@@ -96,6 +97,12 @@ fn under_the_rules_of_a_version() {
     ] {
         assert_refused(text, Some(version), message);
     }
+}
+
+#[test]
+fn an_invisible_character_is_shown() {
+    let error = pointee_text::parse("@g\u{a0}= global i8 0".as_bytes(), None).err();
+    assert_eq!(error.unwrap().message, r"expected `=`, found `\u{a0}`");
 }
 
 #[test]
