@@ -142,7 +142,7 @@ impl Sign {
             Self::Records => (NAMED + 1, 12, Evidence::Gep),
             Self::StructTag => (NAMED, 10, Evidence::Tbaa),
             Self::Elements => (8, 7, Evidence::Gep),
-            Self::ScalarTag => (8, 6, Evidence::Tbaa),
+            Self::ScalarTag => (14, 6, Evidence::Tbaa),
             Self::Call => (NAMED, 20, Evidence::Access),
             Self::Access => (8, 6, Evidence::Access),
             Self::Bytes => (11, 4, Evidence::Access),
@@ -179,6 +179,8 @@ pub(super) enum Link {
     Compare,
     /// The cells behind two linked pointers, or like parts of two linked signatures.
     Nested,
+    /// From a parameter of a function pointer's type to that of a function that it points to.
+    Signature,
     /// The two sides of a `memcpy`.
     Memcpy,
     /// Through a union, or arithmetic in bytes.
@@ -195,6 +197,7 @@ impl Link {
             Self::Store | Self::Argument | Self::Return | Self::Nested => (2, 2, 6),
             Self::Recast => (2, 10, 3),
             Self::Compare => (3, 3, 5),
+            Self::Signature => (1, 4, 30),
             Self::Memcpy => (6, 6, 2),
             Self::Loose => (8, 8, 2),
         }
@@ -204,7 +207,8 @@ impl Link {
         if forward { self.row().0 } else { self.row().1 }
     }
 
-    pub fn weight(self) -> u32 {
-        self.row().2
+    pub fn weight(self, forward: bool) -> u32 {
+        // A function has the type of the pointer to it, whatever it casts its parameters to.
+        if self == Self::Signature && !forward { 2 } else { self.row().2 }
     }
 }

@@ -188,7 +188,16 @@ impl Reader<'_> {
         if let Some((record, offset)) = tag.within
             && let Some(start) = place.plus(-offset)
         {
-            self.holds(start, Seen::Term(Term::Record(record)), Sign::StructTag);
+            // A struct that starts before the pointer is around it, unless the pointer is one of an array.
+            let before = -i64::from(start.offset);
+            let is_around = before > 0 && self.table[record].size.is_none_or(|size| (before as u64) < size);
+            match Place::from(self.table[record].address).plus(before).filter(|_| is_around) {
+                Some(base) => {
+                    self.note(Fact::Offset { base, derived: place.var });
+                    self.holds(place, Seen::Ir(ty), Sign::Blind);
+                }
+                None => self.holds(start, Seen::Term(Term::Record(record)), Sign::StructTag),
+            }
         }
         // With a struct's tag the access is a fact about that struct, wherever the pointer to it came from.
         let tagged = tag.within.and_then(|(record, offset)| Place::from(self.table[record].address).plus(offset));

@@ -231,7 +231,10 @@ impl<'a> Reader<'a> {
 
     pub fn holds(&mut self, place: Place, seen: Seen, sign: Sign) {
         // The type of a defined object is not in doubt, but its pointers are, and other sources' names for it.
-        if place.var != Table::NOWHERE && !(matches!(seen, Seen::Ir(_)) && self.table.definition(place.var).is_some()) {
+        let table = self.table;
+        let is_literal = |term| table.element(term).record().is_some_and(|record| table[record].is_literal());
+        let is_idle = matches!(seen, Seen::Ir(_)) && table.definition(place.var).is_some_and(|term| !is_literal(term));
+        if place.var != Table::NOWHERE && !is_idle {
             self.note(Fact::Holds { place, seen, sign });
         }
     }

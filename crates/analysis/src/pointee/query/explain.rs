@@ -218,6 +218,7 @@ fn flow_text(link: Link, incoming: bool, is_named: bool) -> String {
         Link::Return => ("returns", "is returned as"),
         Link::Compare => ("is compared with", "is compared with"),
         Link::Nested => ("shares an outer pointer with", "shares an outer pointer with"),
+        Link::Signature => ("has the type of a function pointer's parameter,", "is a function pointer's parameter for"),
         Link::Memcpy => ("has its bytes copied from", "has its bytes copied to"),
         Link::Loose => ("comes through a union or byte arithmetic from", "goes through a union or byte arithmetic to"),
     };

@@ -5,9 +5,12 @@
 
 mod load;
 mod relate;
+mod shape;
+mod verdict;
 pub(super) mod vote;
 
 use std::collections::VecDeque;
+use std::num::NonZeroU16;
 
 use foldhash::HashSet;
 use pointee_ir::{Global, Inst, Module, id};
@@ -15,7 +18,10 @@ use pointee_ir::{Global, Inst, Module, id};
 use self::relate::Pending;
 use super::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
 use super::sources::Languages;
-use super::table::{Answer, Table, Term, Var};
+use super::table::{Answer, RecordId, Table, Term, Var};
+
+/// How often answers are checked against those that came after them.
+const REVISIONS: usize = 3;
 
 id! {
     /// A [`Clue`] about one variable.
@@ -27,29 +33,14 @@ id! {
 #[derive(Clone, Copy, Debug)]
 pub enum Clue {
     /// A use finds `term` at `offset`, or puts it there if `written`.
-    Holds {
-        offset: i32,
-        term: Term,
-        sign: Sign,
-        count: u8,
-        written: bool,
-    },
+    Holds { offset: i32, term: Term, sign: Sign, count: u8, written: bool },
     /// The pointer comes from `other` if `incoming`, and else goes there.
-    Flow {
-        other: Var,
-        link: Link,
-        incoming: bool,
-    },
+    Flow { other: Var, link: Link, incoming: bool },
     /// The pointer is `offset` bytes into `base`.
-    Inside {
-        base: Var,
-        offset: i32,
-    },
+    Inside { base: Var, offset: i32 },
     /// `derived` points `offset` bytes into this.
-    Around {
-        derived: Var,
-        offset: i32,
-    },
+    Around { derived: Var, offset: i32 },
+    /// This many bytes are copied, stepped over or referred to.
     Size(u32),
 }
 
@@ -76,6 +67,8 @@ struct Node {
     waiting: Level,
     /// Whether its vote was too close once, so that it waited for more neighbours.
     deferred: bool,
+    /// The bytes that it refers to, if it is a reference.
+    referenced: Option<NonZeroU16>,
     /// Whether its answer may spread, once someone has asked.
     spreads: Option<bool>,
 }
@@ -110,6 +103,21 @@ impl Graph {
 
     pub fn clue(&self, id: ClueId) -> (Clue, Site) {
         (self.clues[id.index()].clue, self.clues[id.index()].site)
+    }
+
+    /// The other variable in a clue.
+    fn neighbour(&self, id: ClueId) -> Option<Var> {
+        match self.clues[id.index()].clue {
+            Clue::Flow { other, .. } | Clue::Inside { base: other, .. } | Clue::Around { derived: other, .. } => {
+                Some(other)
+            }
+            _ => None,
+        }
+    }
+
+    /// The variable that one took its answer from.
+    fn leader(&self, var: Var) -> Option<Var> {
+        self.neighbour(self.reason(var)?)
     }
 
     pub fn reason(&self, var: Var) -> Option<ClueId> {
@@ -161,6 +169,10 @@ pub struct Solver<'m> {
     draining: bool,
     /// The links that relating has made, which would otherwise go round a cyclic type for ever.
     derived: HashSet<(Var, Var)>,
+    /// The variables whose answer differs from a neighbour's.
+    doubted: Vec<Var>,
+    /// The pairs of different records that a pointer has gone between.
+    met: HashSet<(RecordId, RecordId)>,
     ballots: Vec<vote::Ballot>,
 }
 
@@ -176,6 +188,8 @@ impl<'m> Solver<'m> {
             pending: Vec::new(),
             draining: false,
             derived: HashSet::default(),
+            doubted: Vec::new(),
+            met: HashSet::default(),
             ballots: Vec::new(),
         }
     }
@@ -210,6 +224,12 @@ impl<'m> Solver<'m> {
             (None, Clue::Holds { sign, .. }) => self.schedule(var, sign.level()),
             (None, _) => {}
         }
+    }
+
+    /// Notes that a variable is a reference to this many bytes.
+    pub fn note_reference(&mut self, var: Var, bytes: u64) {
+        self.graph.node_mut(var).referenced = bytes.try_into().ok().and_then(NonZeroU16::new);
+        self.note(var, Clue::Size(bytes.try_into().unwrap_or(u32::MAX)));
     }
 
     fn add_clue(&mut self, var: Var, clue: Clue) -> ClueId {
@@ -257,7 +277,15 @@ impl<'m> Solver<'m> {
 
     fn follow_flow(&mut self, from: Var, to: Var, link: Link, id: ClueId) {
         let (known, open, forward) = match (self.table.answer(from), self.table.answer(to)) {
-            (Some(source), Some(sink)) => return self.meet(source.term, sink.term, link),
+            (Some(source), Some(sink)) if source.term == sink.term => return,
+            (Some(source), Some(sink)) => {
+                for (var, own, other) in [(from, source, sink), (to, sink, source)] {
+                    if own.level != STATED && self.table.differ(own.term, other.term) {
+                        self.doubted.push(var);
+                    }
+                }
+                return self.meet(source.term, sink.term, link);
+            }
             (Some(source), None) => (source, to, true),
             (None, Some(sink)) => (sink, from, false),
             (None, None) => return,
@@ -284,14 +312,11 @@ impl<'m> Solver<'m> {
     /// Decides every variable that any evidence reaches.
     pub fn solve(mut self) -> (Table, Graph) {
         self.drain();
-        // What is left has no name anywhere. One shape at a time spreads, so that its neighbours share it.
-        for index in 0..self.table.var_bound() {
-            let var = Var::at(index);
-            if self.table.answer(var).is_none() {
-                self.invent_shape(var);
-                self.drain();
-            }
+        for _ in 0..REVISIONS {
+            self.revise();
         }
+        self.settle_shapes();
+        self.settle_enums();
         (self.table, self.graph)
     }
 

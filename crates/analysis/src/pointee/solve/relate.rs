@@ -50,7 +50,11 @@ impl Solver<'_> {
                 for index in 0..=arity as usize {
                     let (ours, theirs) = (self.table.signature(from)[index], self.table.signature(to)[index]);
                     // Arguments go against the way that the function pointer goes.
-                    if index == 0 { self.relate(ours, theirs, link) } else { self.relate(theirs, ours, link) }
+                    if index == 0 {
+                        self.relate(ours, theirs, link)
+                    } else {
+                        self.relate(theirs, ours, if link == Link::Nested { Link::Signature } else { link })
+                    }
                 }
             }
             (Term::Record(a), Term::Record(b)) if self.table.same_record(a, b) => self.merge(a, b, link),
@@ -62,8 +66,14 @@ impl Solver<'_> {
         if self.table.canonical(a) == self.table.canonical(b) {
             return;
         }
-        if self.table[a].is_literal() {
-            return self.overlay(Term::Record(b), 0, &self.table[a].members.clone(), link);
+        if let Some((part, whole)) =
+            [(a, b), (b, a)].into_iter().find(|&(it, _)| self.table[it].is_literal() || self.table[it].is_structural)
+        {
+            if self.met.insert((part, whole)) {
+                let link = if self.table[part].is_structural { Link::Loose } else { link };
+                self.overlay(Term::Record(whole), 0, &self.table[part].members.clone(), link);
+            }
+            return;
         }
         let (kept, members) = self.table.merge(a, b);
         let (learned, stated): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.learned);
@@ -126,7 +136,32 @@ impl Solver<'_> {
         };
         if let Some(found) = self.table.fit(self.module, source, 0, sink).found() {
             self.relate(found.term, sink, if found.shared { Link::Loose } else { nested });
+        } else if let (Term::Record(source), Term::Record(sink)) = (self.table.element(source), sink) {
+            self.reinterpret(source, sink);
         }
+    }
+
+    /// Links the fields that two records share, where an object of one is used as the other.
+    fn reinterpret(&mut self, object: RecordId, view: RecordId) {
+        if !self.met.insert((object, view)) {
+            return;
+        }
+        let table = &self.table;
+        let is_header = |header: RecordId, whole| {
+            table[header].members.len() > 1 && table.is_header(self.module, Term::Record(header), Term::Record(whole))
+        };
+        if table[object].is_literal() && table[view].size.is_some_and(|size| Some(size) <= table[object].size) {
+            self.spell_out(object, view);
+        } else if let Some((header, whole)) =
+            [(object, view), (view, object)].into_iter().find(|&(it, whole)| is_header(it, whole))
+        {
+            self.overlay(Term::Record(whole), 0, &table[header].members.clone(), Link::Nested);
+        }
+    }
+
+    /// Lets the pointers in a global's literal struct flow into the fields of the struct that it is used as.
+    pub fn spell_out(&mut self, literal: RecordId, named: RecordId) {
+        self.describe(Term::Record(literal), Term::Record(named), 0, Link::Store, 0);
     }
 
     /// Ties a use to the member that it reaches, now that the object's type is known.
@@ -150,7 +185,14 @@ impl Solver<'_> {
                 }
                 (member, false)
             }
-            _ => return,
+            _ => {
+                if let (Term::Record(object), Term::Record(view), 0) =
+                    (self.table.element(object), self.table.element(term), offset)
+                {
+                    self.reinterpret(object, view);
+                }
+                return;
+            }
         };
         match term {
             _ if loose => self.relate(member, term, Link::Loose),

@@ -6,19 +6,14 @@
 use pointee_ir::Module;
 use smallvec::SmallVec;
 
-use super::{Clue, ClueId, Graph, Solver};
+use super::{Clue, ClueId, Graph};
 use crate::pointee::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
-use crate::pointee::table::{Answer, Fit, Keyword, Origin, Table, Term, Var};
+use crate::pointee::table::{Answer, Fit, Table, Term, Var};
 
 /// The levels that a type loses from a pointer into an object to the pointer to its start.
 pub(super) const OUTWARD: Level = 6;
-/// The levels that a close vote waits for more neighbours.
-const DELAY: Level = 6;
 /// More candidates than this are not weighed: the pointer is generic.
 const MOST_CANDIDATES: usize = 12;
-/// Percentages of the weight of all ballots.
-const CLEAR_MAJORITY: u32 = 80;
-const MAJORITY: u32 = 60;
 
 /// The level at which a neighbour's answer arrives.
 pub(super) fn arrival(answer: Answer, hop: Level) -> Level {
@@ -28,7 +23,7 @@ pub(super) fn arrival(answer: Answer, hop: Level) -> Level {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
+pub(super) enum Role {
     Use(Sign),
     Source,
     Sink,
@@ -42,10 +37,10 @@ pub struct Ballot {
     pub clue: ClueId,
     pub answer: Answer,
     pub offset: i32,
-    role: Role,
-    weight: u32,
+    pub(super) role: Role,
+    pub(super) weight: u32,
     /// Whether the term's pointers belong to one object or one use, and must not be shared.
-    borrowed: bool,
+    pub(super) borrowed: bool,
 }
 
 impl Ballot {
@@ -99,18 +94,21 @@ impl Voter<'_> {
         };
         Some(match about {
             Clue::Holds { offset, term, sign, count, .. } => {
-                let answer = Answer::new(term, sign.evidence(), sign.level());
+                // A layout without a name waits for a neighbour to bring one.
+                let is_nameless = term.record().is_some_and(|record| table[record].name.is_empty());
+                let answer = Answer::new(term, sign.evidence(), sign.level() + if is_nameless { OUTWARD } else { 0 });
                 let weight = sign.weight() * (3 + count.max(1).ilog2()) / 3;
                 Ballot { clue, answer, offset, role: Role::Use(sign), weight, borrowed: sign != Sign::Variable }
             }
             Clue::Flow { other, link, incoming } => {
                 let from = neighbour(other)?;
                 let term = if table.definition(other).is_some() { table.element(from.term) } else { from.term };
-                if term.record().is_some_and(|record| table[record].is_literal()) && from.level == STATED {
-                    return None;
-                }
+                let term = match term.record().map(|record| &table[record]) {
+                    Some(literal) if literal.is_literal() && from.level == STATED => Term::Record(literal.guise?),
+                    _ => term,
+                };
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
-                ballot(role, 0, from, term, link.hop(incoming), link.weight())
+                ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming))
             }
             Clue::Inside { base, offset } => {
                 let from = neighbour(base)?;
@@ -134,12 +132,15 @@ impl Voter<'_> {
     }
 
     /// How far a ballot backs a type, in percent.
-    fn backing(self, ballot: &Ballot, candidate: Term) -> u32 {
+    pub(super) fn backing(self, ballot: &Ballot, candidate: Term) -> u32 {
         let (module, table, term) = (self.module, self.table, ballot.answer.term);
         let (outer, inner) = if ballot.role == Role::Source { (term, candidate) } else { (candidate, term) };
         let is_record = inner.record().is_some();
         // Code that knows the struct reaches its first member through it, so a bare access speaks against it.
-        let is_bare = matches!(ballot.role, Role::Use(Sign::Access | Sign::ScalarTag)) && ballot.offset == 0;
+        let is_bare = match ballot.role {
+            Role::Use(Sign::ScalarTag) => candidate.record().is_none_or(|record| table[record].has_tags),
+            role => role == Role::Use(Sign::Access),
+        };
         match table.fit(module, outer, ballot.offset.into(), inner) {
             Fit::Found(found) if found.whole && !found.strayed => 100,
             Fit::Found(found) if found.strayed => match ballot.role {
@@ -149,7 +150,15 @@ impl Voter<'_> {
             },
             Fit::Found(found) if found.learned || ballot.offset != 0 => 95,
             Fit::Found(_) if is_bare => 55,
+            Fit::Found(_) if matches!(ballot.role, Role::Use(Sign::ScalarTag | Sign::Blind)) => 95,
+            Fit::Found(_) if ballot.role == Role::Source => 85,
             Fit::Found(_) => 80,
+            // The IR shows one member of a union, and taking the address of another leaves no trace.
+            Fit::Tolerated if ballot.role == Role::Source && table.size(module, inner) <= table.size(module, outer) => {
+                90
+            }
+            // The optimiser indexes a flexible array first, and adds its offset after.
+            Fit::Gap(..) if ballot.role == Role::Use(Sign::Records) => 90,
             Fit::Gap(..) if !is_record => {
                 if ballot.role == Role::Source {
                     40
@@ -167,16 +176,19 @@ impl Voter<'_> {
         }
     }
 
-    fn support(self, ballots: &[Ballot], candidate: Term) -> u32 {
+    pub(super) fn support(self, ballots: &[Ballot], candidate: Term) -> u32 {
         let total: u64 = ballots.iter().map(|ballot| u64::from(ballot.weight)).sum();
         let backed = ballots.iter().map(|ballot| u64::from(ballot.weight * self.backing(ballot, candidate)));
         (backed.sum::<u64>() / total.max(1)) as u32
     }
 
-    /// The types that the ballots propose, best first. `None` if there are too many to be a choice.
+    /// The types that the ballots propose, best first.
     pub fn candidates(self, var: Var, ballots: &[Ballot]) -> SmallVec<[Candidate; 4]> {
         let mut candidates: SmallVec<[Candidate; 4]> = SmallVec::new();
-        let rank = |ballot: &Ballot| (ballot.offset != 0, ballot.answer.level, ballot.answer.evidence);
+        let rank = |ballot: &Ballot| {
+            let is_nameless = ballot.answer.term.record().is_some_and(|record| self.table[record].is_structural);
+            (is_nameless, ballot.offset != 0, ballot.answer.level, ballot.answer.evidence)
+        };
         let (uses, flows) = (ballots.iter().filter(|it| it.is_use()), ballots.iter().filter(|it| !it.is_use()));
         for &ballot in uses.chain(flows).filter(|ballot| self.proposes(ballot)) {
             let room = candidates.len() < MOST_CANDIDATES;
@@ -187,7 +199,9 @@ impl Voter<'_> {
             }
         }
         for candidate in &mut candidates {
-            candidate.support = self.support(ballots, candidate.ballot.answer.term);
+            let term = candidate.ballot.answer.term;
+            let is_anonymous = term.record().is_some_and(|record| self.table[record].is_anonymous());
+            candidate.support = self.support(ballots, term) / (1 + u32::from(is_anonymous));
         }
         if candidates.len() > 1 {
             let sizes = self.graph.clues(var).filter_map(|(_, clue)| match clue {
@@ -206,7 +220,7 @@ impl Voter<'_> {
     }
 
     /// Whether most of a decided variable's neighbours agree with it. If not it is generic, whatever it does inside.
-    fn agrees_with_neighbours(self, var: Var, term: Term) -> bool {
+    pub(super) fn agrees_with_neighbours(self, var: Var, term: Term) -> bool {
         let (mut agreeing, mut opposed) = (0, 0);
         for (id, clue) in self.graph.clues(var).filter(|(_, clue)| matches!(clue, Clue::Flow { .. })) {
             match self.ballot(id, clue).filter(|ballot| ballot.answer.term != Term::BYTE) {
@@ -216,77 +230,5 @@ impl Voter<'_> {
             }
         }
         opposed < 2 || agreeing > opposed
-    }
-}
-
-impl Solver<'_> {
-    fn voter(&self) -> Voter<'_> {
-        Voter { module: self.module, table: &self.table, graph: &self.graph }
-    }
-
-    fn collect_ballots(&mut self, var: Var) -> Vec<Ballot> {
-        let mut ballots = std::mem::take(&mut self.ballots);
-        ballots.clear();
-        let mut next = self.graph.node(var).latest;
-        while let Some(id) = next {
-            let listed = self.graph.clues[id.index()];
-            if let Clue::Flow { other, .. } = listed.clue
-                && self.graph.node(other).spreads.is_none()
-                && let Some(answer) = self.table.answer(other).filter(|answer| answer.level != STATED)
-            {
-                self.graph.node_mut(other).spreads = Some(self.voter().agrees_with_neighbours(other, answer.term));
-            }
-            ballots.extend(self.voter().ballot(id, listed.clue));
-            next = listed.next;
-        }
-        ballots
-    }
-
-    /// Decides a variable whose turn has come, unless it had better wait.
-    pub(super) fn hold_vote(&mut self, var: Var, level: Level) {
-        let ballots = self.collect_ballots(var);
-        let candidates = self.voter().candidates(var, &ballots);
-        let fits_uses = |candidate: &Candidate| {
-            let term = candidate.ballot.answer.term;
-            let misfit =
-                |ballot: &&Ballot| ballot.is_use() && ballot.offset != 0 && self.voter().backing(ballot, term) <= 30;
-            let misfits: u32 = ballots.iter().filter(misfit).map(|ballot| ballot.weight).sum();
-            term.record().is_some() || misfits == 0 || misfits < candidate.ballot.weight / 2
-        };
-        let best = candidates.first().copied().filter(fits_uses);
-        self.ballots = ballots;
-        let Some(Candidate { ballot, support }) = best else { return };
-        let node = self.graph.node_mut(var);
-        if ballot.answer.level > level + DELAY / 2 {
-            return self.schedule(var, ballot.answer.level);
-        }
-        if support < CLEAR_MAJORITY && !node.deferred {
-            self.schedule(var, level + DELAY);
-            self.graph.node_mut(var).deferred = true;
-            return;
-        }
-        let mut answer = Answer { level: ballot.answer.level.max(level).max(NAMED), ..ballot.answer };
-        let rivals = candidates.iter().filter(|candidate| candidate.ballot.answer.term != Term::BYTE).count();
-        let is_used =
-            self.ballots.iter().any(|ballot| matches!(ballot.role, Role::Use(sign) if sign.level() <= NAMED + 1));
-        if support < MAJORITY && rivals > 2 && (!is_used || support < MAJORITY / 3) {
-            answer = Answer::new(Term::Void, Evidence::Conflict, answer.level);
-        } else if ballot.borrowed {
-            answer.term = self.copy(answer.term);
-        }
-        self.decide(var, answer, Some(ballot.clue));
-    }
-
-    /// Makes a new struct for a variable whose accesses fit no type that has a name.
-    pub(super) fn invent_shape(&mut self, var: Var) {
-        let off_start = |(_, clue): &(ClueId, Clue)| matches!(clue, Clue::Holds { offset: 1.., .. });
-        let Some((clue, _)) = self.graph.clues(var).find(off_start) else { return };
-        let all_bytes =
-            self.graph.clues(var).all(|(_, clue)| !matches!(clue, Clue::Holds { term, .. } if term != Term::BYTE));
-        let (term, evidence) = match all_bytes {
-            true => (Term::BYTE, Evidence::Access),
-            false => (Term::Record(self.table.add_record(Origin::Shape, Keyword::None, "")), Evidence::Shape),
-        };
-        self.decide(var, Answer::new(term, evidence, FARTHEST / 2), Some(clue));
     }
 }

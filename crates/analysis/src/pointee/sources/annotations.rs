@@ -8,7 +8,7 @@ use super::itanium::Names;
 use super::written;
 use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::facts::{Place, Reader, Seen};
-use crate::pointee::solve::{Clue, Solver};
+use crate::pointee::solve::Solver;
 use crate::pointee::table::{Term, Var};
 
 /// The types that metadata on calls spells out.
@@ -84,7 +84,7 @@ pub fn read_attributes(solver: &mut Solver) {
             } else if let Some(bytes) =
                 module.attrs.int(set, AttrKind::Dereferenceable).filter(|_| !solver.table.is_stated(var))
             {
-                solver.note(var, Clue::Size(bytes.try_into().unwrap_or(u32::MAX)));
+                solver.note_reference(var, bytes);
             }
         }
     }

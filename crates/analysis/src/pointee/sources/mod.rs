@@ -10,6 +10,7 @@ pub mod debug_types;
 pub mod hints;
 mod itanium;
 mod library;
+mod literals;
 mod msvc;
 pub mod other_modules;
 mod scalars;
@@ -133,4 +134,5 @@ pub fn merge_namesakes(solver: &mut Solver) {
     for (a, b) in solver.table.sole_namesakes() {
         solver.relate(Term::Record(a), Term::Record(b), Link::Same);
     }
+    literals::find_guises(solver);
 }

@@ -8,12 +8,15 @@ use pointee_ir::{AttachmentKind, Body, Inst, Md, Module, Node, NodeKind, Type};
 
 use super::itanium::Names;
 use super::{deeper, scalars};
-use crate::pointee::evidence::{Evidence, Sign};
+use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::solve::Solver;
 use crate::pointee::table::{Keyword, Member, Origin, RecordId, Term, Var};
 
 /// The type of `char`, of unions and of arrays in a struct, all of which may alias anything.
 const ANYTHING: &[u8] = b"omnipotent char";
+
+/// Equal nodes are one. Nameless structs of up to this many members are likely to have equals.
+const LARGEST_STRUCTURAL: usize = 3;
 
 /// What the tag on an access says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -99,10 +102,18 @@ impl Tags {
             return Self::default();
         }
         let accessed = tags.iter().map(|(_, _, access, _)| access.node.id).collect();
-        let mut importer = Importer { solver, names, accessed, terms: HashMap::default(), records: HashMap::default() };
+        let mut importer = Importer {
+            solver,
+            names,
+            accessed,
+            terms: HashMap::default(),
+            records: HashMap::default(),
+            nameless: Vec::new(),
+        };
         // Structs come first, so that a pointer's tag finds the struct that it names.
         let tags: Vec<_> = tags.into_iter().map(|tag| (tag, importer.record(tag.1, 0))).collect();
         importer.define_records();
+        importer.find_names();
         let tags = tags.into_iter().map(|((md, _, access, offset), record)| {
             let term = importer.term(access);
             let pointee = term.and_then(Term::pointee).filter(|&var| importer.solver.table.is_stated(var));
@@ -121,6 +132,8 @@ struct Importer<'a, 'm> {
     terms: HashMap<Md, Option<Term>>,
     /// Each struct with its place in the order in which members come before the structs that hold them.
     records: HashMap<Md, (usize, RecordId)>,
+    /// The structs that only a typedef names, with the offsets of their members.
+    nameless: Vec<(RecordId, Vec<u64>)>,
 }
 
 impl<'m> Importer<'_, 'm> {
@@ -155,6 +168,23 @@ impl<'m> Importer<'_, 'm> {
         }
     }
 
+    /// Merges each struct without a name into the only one of the IR that has its layout and no node of its own.
+    fn find_names(&mut self) {
+        let table = &self.solver.table;
+        let mut by_offsets = HashMap::<Vec<u64>, Option<RecordId>>::default();
+        for (id, record) in table.records().filter(|_| !self.nameless.is_empty()) {
+            if record.origin == Origin::Ir && !record.is_union && !table.has_namesake_in(id, Origin::Tbaa) {
+                let offsets = record.members.iter().map(|member| member.offset).collect();
+                by_offsets.entry(offsets).and_modify(|only| *only = None).or_insert(Some(id));
+            }
+        }
+        for (record, offsets) in &self.nameless {
+            if let Some(&Some(named)) = by_offsets.get(offsets) {
+                self.solver.relate(Term::Record(*record), Term::Record(named), Link::Same);
+            }
+        }
+    }
+
     fn define(&mut self, record: RecordId, ty: TypeNode<'m>) {
         let module = self.solver.module;
         let listed: Vec<_> = ty.members(module).collect();
@@ -180,6 +210,11 @@ impl<'m> Importer<'_, 'm> {
             true => ty.node.element(1).and_then(|size| module.metadata_int(size)),
             false => end.and_then(|end| end.checked_next_multiple_of(align)),
         };
+        let known = &mut self.solver.table[record];
+        (known.has_tags, known.is_structural) = (true, known.name.is_empty() && listed.len() <= LARGEST_STRUCTURAL);
+        if known.name.is_empty() && !known.is_structural {
+            self.nameless.push((record, listed.iter().map(|&(_, offset)| offset).collect()));
+        }
         self.solver.add_layout(record, Origin::Tbaa, size, members, overlays);
     }
 

@@ -47,6 +47,15 @@ impl Table {
         }
     }
 
+    /// Whether a neighbour's type casts doubt on a variable's own, or has the name that it lacks.
+    pub fn differ(&self, own: Term, other: Term) -> bool {
+        let is_structural = own.record().is_some_and(|record| self[record].is_structural);
+        own != Term::Void
+            && other != Term::Void
+            && other != Term::BYTE
+            && (is_structural || !self.alike(own, self.element(other)))
+    }
+
     /// Looks for `inner` at an offset from the start of an `outer`.
     #[inline]
     pub fn fit(&self, module: &Module, outer: Term, offset: i64, inner: Term) -> Fit {

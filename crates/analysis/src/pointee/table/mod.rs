@@ -169,6 +169,10 @@ impl Table {
         self.answers[var.index()] = Some(answer);
     }
 
+    pub fn retract(&mut self, var: Var) {
+        self.answers[var.index()] = None;
+    }
+
     /// A new variable that is stated to point to `term`.
     pub fn fresh_stated(&mut self, term: Term, evidence: Evidence) -> Var {
         self.answers.push(Some(Answer::new(term, evidence, STATED)));

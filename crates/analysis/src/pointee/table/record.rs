@@ -103,6 +103,12 @@ pub struct Record {
     pub ir: Option<Type>,
     /// The variable of any pointer that is known to point to one.
     pub address: Var,
+    /// Whether TBAA tags the accesses to its fields with its name. It does not if there is a flexible array.
+    pub has_tags: bool,
+    /// Whether it stands for every struct of its layout, as a small one without a name does in TBAA.
+    pub is_structural: bool,
+    /// For a literal struct, the named one that it spells with its padding or with another member of a union.
+    pub guise: Option<RecordId>,
     stem: Option<Stem>,
     first_origin: Origin,
     /// A bit for each origin that it was merged from.
@@ -120,6 +126,13 @@ impl Record {
     /// Whether it is a literal struct of the IR, which no programmer declared.
     pub fn is_literal(&self) -> bool {
         self.origin == Origin::Literal
+    }
+
+    /// Whether the source gives it no name, so that no pointer can be declared to it.
+    pub fn is_anonymous(&self) -> bool {
+        self.name.is_empty()
+            && self.origin <= Origin::DebugInfo
+            && matches!(self.keyword, Keyword::Struct | Keyword::Union)
     }
 
     /// The name as clang gives it to a struct of the IR: only the classes around it keep their arguments.
@@ -170,6 +183,9 @@ impl Table {
             complete: false,
             ir: None,
             address,
+            has_tags: false,
+            is_structural: false,
+            guise: None,
             stem,
             first_origin: origin,
             origins: 1 << origin as u8,
@@ -190,22 +206,41 @@ impl Table {
         })
     }
 
-    /// The record that a user or a prototype means by a name, which is added if there is none.
+    /// The record that a user, a prototype or a symbol means by a name. It merges with its layout later.
     pub fn record_named(&mut self, keyword: Keyword, name: &BStr) -> RecordId {
         let stem = self.intern_stem(Keyword::Struct, name);
         let unspaced = |name: &BStr| name.replace(" ", "");
         let wanted = unspaced(name);
         let namesakes = &self.namesakes[stem.index()];
-        let exact = namesakes.iter().find(|&&record| unspaced(self[record].name.as_ref()) == wanted);
-        match exact.or(namesakes.first().filter(|_| !name.contains(&b'<'))) {
+        let is_meant = |record: &&RecordId| match &self.records[record.index()] {
+            known if name.contains(&b'<') => unspaced(known.name.as_ref()) == wanted,
+            known => known.first_origin == Origin::Name,
+        };
+        match namesakes.iter().find(is_meant) {
             Some(&record) => record,
             None => self.add_record(Origin::Name, keyword, name),
         }
     }
 
+    /// Whether a source has a record of the same name.
+    pub fn has_namesake_in(&self, record: RecordId, origin: Origin) -> bool {
+        let namesakes = self[record].stem.map_or(&[][..], |stem| &self.namesakes[stem.index()]);
+        namesakes
+            .last_chunk::<8>()
+            .map_or(namesakes, |last| last)
+            .iter()
+            .any(|it| self.records[it.index()].origin == origin)
+    }
+
     /// Whether another record has the same name, template arguments aside.
     pub fn has_namesake(&self, record: RecordId) -> bool {
         self.records[record.index()].stem.is_some_and(|stem| self.namesakes[stem.index()].len() > 1)
+    }
+
+    /// The records that stand for themselves, in the order that they were made.
+    pub fn records(&self) -> impl Iterator<Item = (RecordId, &Record)> {
+        let all = self.records.iter().enumerate().map(|(index, record)| (RecordId::at(index), record));
+        all.filter(|(_, record)| record.merged_into.is_none())
     }
 
     pub fn record_bound(&self) -> usize {
@@ -257,6 +292,7 @@ impl Table {
                 let mut stated = b.members.iter().filter(|member| !member.learned);
                 a.size.zip(b.size).is_none_or(|(a, b)| a == b)
                     && !a.is_union
+                    && !b.members.is_empty()
                     && stated.clone().count() * 2 >= a.members.len()
                     && stated.all(starts_member)
             }
@@ -281,6 +317,7 @@ impl Table {
         into.ir = into.ir.or(from.ir);
         into.stem = into.stem.or(from.stem);
         into.is_union |= from.is_union;
+        into.has_tags |= from.has_tags;
         into.overlays.append(&mut from.overlays);
         if from.name.len() > into.name.len() {
             into.name = std::mem::take(&mut from.name);

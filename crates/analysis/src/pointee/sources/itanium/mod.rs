@@ -5,6 +5,7 @@ mod name;
 mod parse;
 mod spell;
 
+use bstr::ByteSlice;
 use foldhash::HashMap;
 use pointee_ir::{Global, Type, id};
 
@@ -177,7 +178,14 @@ impl<'m> Names<'m> {
             }
             Node::Name { .. } | Node::Instance { .. } => {
                 let keyword = if solver.languages.cplusplus { Keyword::Class } else { Keyword::Struct };
-                Some(Term::Record(solver.table.add_record(Origin::Name, keyword, self.spell(id))))
+                let name = self.spell(id);
+                // Prototypes and hints name global structs too.
+                Some(Term::Record(match self.node(id) {
+                    Node::Name { scope: None, anonymous: false, .. } => {
+                        solver.table.record_named(keyword, name.as_bstr())
+                    }
+                    _ => solver.table.add_record(Origin::Name, keyword, name),
+                }))
             }
             Node::Local(_) | Node::Pack(_) | Node::Literal(_) | Node::Unknown => None,
         };
