@@ -172,7 +172,7 @@ pub(super) enum Link {
     Copy,
     Load,
     Store,
-    /// A parameter is stored straight into another local, which is how C spells a downcast.
+    /// One local is copied into another, which is how C spells a downcast.
     Recast,
     Argument,
     Return,

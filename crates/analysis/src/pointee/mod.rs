@@ -14,7 +14,7 @@ mod sources;
 mod table;
 mod values;
 
-use pointee_ir::{Global, Module, Op, SecondaryMap, Type, Value};
+use pointee_ir::{Global, Module, SecondaryMap, Type, Value};
 use rayon::prelude::*;
 
 pub use self::evidence::{Confidence, Evidence};
@@ -46,10 +46,10 @@ pub struct Pointees {
     functions: SecondaryMap<Global, Option<(usize, usize, Box<[Type]>)>>,
 }
 
-/// Recovers the pointee types of a valid opaque module.
+/// Recovers the pointee types of a valid module. In a typed one, that is what lies behind each `i8*`.
 pub fn recover(module: &Module) -> Pointees {
-    let solver = Solver::new(module, Languages::of(module));
-    let (solver, sources, sheets) = gather(solver, |_| ());
+    let (mut solver, sources) = hear_sources(module, |_| ());
+    let sheets = read_bodies(&mut solver, &sources);
     conclude(solver, sources, sheets)
 }
 
@@ -77,39 +77,32 @@ pub fn recover_program(modules: &[(&Module, &[Hint])]) -> Result<Vec<Pointees>, 
     recover_each(Some(&Program::new(units.collect())))
 }
 
+/// `tell` speaks after the module's own sources.
 fn recover_unit(module: &Module, hints: &[Hint], tell: impl FnOnce(&mut Solver)) -> Result<Pointees, HintError> {
-    let mut solver = Solver::new(module, Languages::of(module));
-    let stated = hints::read(&mut solver, hints)?;
-    let (mut solver, sources, mut sheets) = gather(solver, tell);
-    stated.check_names(&solver)?;
-    for &(index, term) in &stated.local {
-        let Slot::Inst(function, inst) = hints[index].slot else { continue };
-        let Some((body, (_, sheet))) = module.body(function).zip(sheets.iter_mut().find(|(it, _)| *it == function))
-        else {
-            continue;
-        };
-        let var = match body[inst].op {
-            Op::Alloca { .. } => sheet.cell_of(inst),
-            _ => sheet.spot(body, inst.into()).place.map(|place| place.var),
-        };
-        let var = var.ok_or(HintError { index, cause: HintFault::SlotNotPointer })?;
-        solver.relate(term, table::Term::pointer(var), evidence::Link::Same);
-    }
+    let (mut solver, sources) = hear_sources(module, tell);
+    let terms = hints::apply(&mut solver, hints)?;
+    let sheets = read_bodies(&mut solver, &sources);
+    hints::apply_in_bodies(&mut solver, hints, &terms, &sheets)?;
     Ok(conclude(solver, sources, sheets))
 }
 
-/// Hears the sources and reads the bodies. `tell` speaks after the module's own sources.
-fn gather<'m>(mut solver: Solver<'m>, tell: impl FnOnce(&mut Solver)) -> (Solver<'m>, Sources, Vec<(Global, Sheet)>) {
-    let module = solver.module;
+fn hear_sources(module: &Module, tell: impl FnOnce(&mut Solver)) -> (Solver<'_>, Sources) {
+    let mut solver = Solver::new(module, Languages::of(module));
     let sources = Sources::read(&mut solver);
     tell(&mut solver);
     sources::merge_namesakes(&mut solver);
+    sources::literals::find_guises(&mut solver);
+    (solver, sources)
+}
+
+fn read_bodies(solver: &mut Solver, sources: &Sources) -> Vec<(Global, Sheet)> {
+    let (module, table) = (solver.module, &solver.table);
     let read = |scratch: &mut Scratch, (function, body)| {
-        (function, Reader::read(module, &solver.table, &sources, function, body, scratch))
+        (function, Reader::read(module, table, sources, function, body, scratch))
     };
     let mut sheets: Vec<_> = module.par_bodies().map_init(Scratch::default, read).collect();
     solver.adopt(&mut sheets);
-    (solver, sources, sheets)
+    sheets
 }
 
 fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet)>) -> Pointees {

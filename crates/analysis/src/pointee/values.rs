@@ -31,6 +31,9 @@ impl Values<'_> {
         if ty.index() < Type::PTR.index() {
             return ty;
         }
+        if module.dialect.is_typed() && module.types.pointee(ty) != Some(Type::I8) {
+            return self.typed.twin(module, ty);
+        }
         match (self.sheet.spot(self.body, value), module.types.address_space(ty)) {
             (spot @ Spot { place: Some(place), .. }, Some(space)) => {
                 module.types.typed_pointer(self.pointee(value, spot, place), space)

@@ -51,6 +51,9 @@ impl Reader<'_> {
                 _ if !self.is_pointer(data.ty) => {}
                 (Op::Phi, _) => self.merge(inst, operands.iter().step_by(2)),
                 (Op::Select, [_, arms @ ..]) => self.merge(inst, arms.iter()),
+                (Op::Cast(CastOp::BitCast), [value]) if self.module.dialect.is_typed() => {
+                    self.merge(inst, [value].into_iter())
+                }
                 (Op::Freeze | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), &[value]) => self.alias(inst, value),
                 (Op::ExtractValue, &[aggregate, index]) => self.extract(inst, aggregate, index),
                 _ => _ = self.result(inst),
@@ -148,7 +151,9 @@ impl Reader<'_> {
         if innermost == Type::I8 {
             return self.holds(var.into(), Seen::Ir(Type::I8), Sign::Blind);
         }
-        let cell = self.is_pointer(innermost).then(|| param.unwrap_or_else(|| self.fresh()));
+        let is_open =
+            self.is_pointer(innermost) && self.module.types.pointee(innermost).is_none_or(|it| it == Type::I8);
+        let cell = is_open.then(|| param.unwrap_or_else(|| self.fresh()));
         self.scratch.cells[var.index() - self.sheet.shift.first] = cell;
         self.note(Fact::Object { var, ty, cell });
     }
@@ -214,14 +219,19 @@ impl Reader<'_> {
         if let (Some(cell), Some(stated)) = (cell, tag.pointee) {
             self.flow(stated, cell, Link::Same);
         }
+        let known = cell.or_else(|| self.cell(tagged?));
         let var = match (stored, cell) {
             (Some(value), _) => self.var(value),
             (None, Some(cell)) if !self.sources.tbaa.is_present() => return self.define(inst, cell.into()),
+            (None, _) if let Some(source) = known.or(tag.pointee).filter(|&it| self.is_sure(it)) => {
+                self.reread(inst, source)
+            }
             (None, _) => self.result(inst),
         };
-        let known = cell.or_else(|| self.cell(tagged?));
         match (known.or(tag.pointee), stored) {
-            (Some(cell), Some(_)) if self.is_param(var) && self.is_local(address) => self.flow(var, cell, Link::Recast),
+            (Some(cell), Some(value)) if self.is_from_local(value) && self.is_local(address) => {
+                self.flow(var, cell, Link::Recast)
+            }
             (Some(cell), Some(_)) => self.flow(var, cell, Link::Store),
             (Some(cell), None) => self.flow(cell, var, Link::Load),
             (None, _) => {}
@@ -233,9 +243,30 @@ impl Reader<'_> {
         }
     }
 
-    fn is_param(&self, var: Var) -> bool {
-        let params = &self.sheet.spots[..self.body.params.len().min(16)];
-        params.iter().any(|param| param.place == Some(var.into()))
+    /// Whether a variable is stated to point to a scalar or a struct that is unlikely to be a header or a base.
+    fn is_sure(&self, var: Var) -> bool {
+        const LARGEST_HEADER: u64 = 24;
+        match self.table.term(var) {
+            Some(Term::Record(record)) => self.table[record].size.is_none_or(|size| size > LARGEST_HEADER),
+            term => matches!(term, Some(Term::Scalar(ty)) if ty != Type::I8),
+        }
+    }
+
+    /// The one variable for all that the function loads from such a source.
+    fn reread(&mut self, load: Inst, source: Var) -> Var {
+        let var = self.scratch.loaded.get(&source).copied().unwrap_or_else(|| self.fresh());
+        self.scratch.loaded.insert(source, var);
+        self.define(load, var.into());
+        var
+    }
+
+    /// Whether a value is read from a local.
+    fn is_from_local(&self, value: Value) -> bool {
+        let address = value
+            .as_inst()
+            .filter(|&inst| matches!(self.body[inst].op, Op::Load(_)))
+            .and_then(|load| self.body.operands(load).first());
+        address.is_some_and(|&address| self.is_local(address))
     }
 
     fn is_local(&self, address: Value) -> bool {

@@ -8,7 +8,7 @@ mod call;
 pub(super) mod constant;
 
 use foldhash::HashMap;
-use pointee_ir::{Body, Global, Inst, Module, Type, Value, ValueKind};
+use pointee_ir::{Body, Global, Inst, Module, Op, Type, Value, ValueKind};
 
 use super::evidence::{Link, Sign};
 use super::sources::Sources;
@@ -175,6 +175,8 @@ pub struct Scratch {
     known: HashMap<Fact, u32>,
     /// For each of the sheet's variables that is the address of a local pointer, that pointer's variable.
     cells: Vec<Option<Var>>,
+    /// The variable for what is loaded from each cell whose type is sure.
+    loaded: HashMap<Var, Var>,
 }
 
 /// Reads one function.
@@ -202,6 +204,8 @@ impl<'a> Reader<'a> {
         // Clearing costs as much as the capacity, which one huge function would leave to all after it.
         scratch.known.clear();
         scratch.known.shrink_to(body.inst_bound().max(1 << 10));
+        scratch.loaded.clear();
+        scratch.loaded.shrink_to(1 << 8);
         scratch.cells.clear();
         let sheet = Sheet {
             spots: vec![Spot::default(); body.params.len() + body.inst_bound()],
@@ -233,7 +237,12 @@ impl<'a> Reader<'a> {
         // The type of a defined object is not in doubt, but its pointers are, and other sources' names for it.
         let table = self.table;
         let is_literal = |term| table.element(term).record().is_some_and(|record| table[record].is_literal());
-        let is_idle = matches!(seen, Seen::Ir(_)) && table.definition(place.var).is_some_and(|term| !is_literal(term));
+        let is_complete = |term: Term| term.record().is_none_or(|record| table[record].complete);
+        let is_idle = match (seen, table.answer(place.var)) {
+            (Seen::Ir(_), _) if let Some(object) = table.definition(place.var) => !is_literal(object),
+            (Seen::Ir(ty), Some(stated)) => ty.index() < Type::PTR.index() && is_complete(stated.term),
+            _ => false,
+        };
         if place.var != Table::NOWHERE && !is_idle {
             self.note(Fact::Holds { place, seen, sign });
         }
@@ -272,6 +281,14 @@ impl<'a> Reader<'a> {
 
     /// Gives the current instruction's result a variable of its own.
     pub fn result(&mut self, inst: Inst) -> Var {
-        self.place(inst.into()).var
+        let (var, data) = (self.place(inst.into()).var, &self.body[inst]);
+        // A module that has typed pointers already lacks only the types behind `i8*`.
+        if data.ty != Type::PTR
+            && !matches!(data.op, Op::Alloca { .. })
+            && let Some(ty) = self.module.types.pointee(data.ty).filter(|&ty| ty != Type::I8)
+        {
+            self.note(Fact::Object { var, ty, cell: None });
+        }
+        var
     }
 }

@@ -25,7 +25,7 @@ pub enum Slot {
     Result(Global),
     /// The content of a global variable.
     Global(Global),
-    /// A field of one of the module's own named structs.
+    /// A field of one of the module's named structs, or of one of the typed [`structs`](Pointees::structs).
     Field(Type, u32),
     /// An instruction's result, or for an `alloca` of pointers the local variable.
     Inst(Global, Inst),
@@ -92,6 +92,12 @@ impl Pointees {
             }
             Slot::Result(function) => (signature(function)?.result, slot.term(module, table)?),
             Slot::Global(global) => (module[global].content, slot.term(module, table)?),
+            Slot::Field(ty, index) if let Some(&record) = self.typed.record_of.get(&ty) => {
+                let offset = *module.layout(ty)?.offsets.get(index as usize)?;
+                let member = table[record].member_at(offset);
+                let var = table.element(member.filter(|member| member.offset == offset)?.term).pointee()?;
+                return Some(Target { ty: module.types.member(ty, index.into())?, var, is_direct: true });
+            }
             Slot::Field(ty, index) => (module.types.member(ty, index.into())?, slot.term(module, table)?),
             Slot::Inst(function, inst) => {
                 let (body, spot) = (module.body(function)?, self.spot(module, function, inst.into()));

@@ -50,9 +50,9 @@ impl Pointees {
         })
     }
 
-    /// A typed or opaque type in source terms. `i8*` is `char *`.
+    /// A typed or opaque type in source terms. `i8*` is `void *`, which is all that it promises.
     pub fn spell_type(&self, module: &Module, ty: Type) -> String {
-        self.declare(module, ty, Declarator::default(), false)
+        self.declare(module, ty, Declarator::default(), ty == Type::I8_PTR)
     }
 
     pub(in crate::pointee) fn spell_pointer(&self, module: &Module, var: Var) -> String {
@@ -122,7 +122,10 @@ impl Pointees {
 
     fn declare(&self, module: &Module, ty: Type, declarator: Declarator, is_void: bool) -> String {
         let spell_all = |types: &[Type]| {
-            types.iter().map(|&ty| self.declare(module, ty, Declarator::default(), false)).collect::<Vec<_>>()
+            types
+                .iter()
+                .map(|&ty| self.declare(module, ty, Declarator::default(), ty == Type::I8_PTR))
+                .collect::<Vec<_>>()
         };
         match &module.types[ty] {
             TypeKind::Pointer { pointee, .. } => {
@@ -133,7 +136,7 @@ impl Pointees {
             }
             TypeKind::Function(signature) => {
                 let params = parameter_list(spell_all(&signature.params), signature.variadic);
-                self.declare(module, signature.result, declarator.suffixed(&params), false)
+                self.declare(module, signature.result, declarator.suffixed(&params), signature.result == Type::I8_PTR)
             }
             TypeKind::Struct(body) => declarator.of(&format!("struct {{ {} }}", spell_all(&body.fields).join("; "))),
             TypeKind::Named(named) => match self.typed.record_of.get(&ty).copied().or(self.table.record_of(ty)) {

@@ -69,8 +69,9 @@ struct Node {
     deferred: bool,
     /// The bytes that it refers to, if it is a reference.
     referenced: Option<NonZeroU16>,
-    /// Whether its answer may spread, once someone has asked.
-    spreads: Option<bool>,
+    /// How many neighbours have a type that fits its answer, and how many one that has nothing to do with it.
+    agreeing: u16,
+    opposed: u16,
 }
 
 /// The clues of each variable. It outlives the solver, to explain the answers.
@@ -124,9 +125,11 @@ impl Graph {
         self.node(var).reason
     }
 
-    /// Whether a variable's answer is a good guide to its neighbours', as far as anyone asked.
+    /// Whether most of a variable's neighbours agree with it. If not it is generic, whatever it does inside.
+    #[inline]
     pub fn spreads(&self, var: Var) -> bool {
-        self.node(var).spreads != Some(false)
+        let node = self.node(var);
+        node.opposed < 2 || node.agreeing > node.opposed
     }
 
     /// Whether the vote on a variable was close.
@@ -251,7 +254,7 @@ impl<'m> Solver<'m> {
     fn decide(&mut self, var: Var, answer: Answer, reason: Option<ClueId>) {
         self.table.set_answer(var, answer);
         let node = self.graph.node_mut(var);
-        node.reason = reason;
+        (node.reason, node.agreeing, node.opposed) = (reason, 0, 0);
         let mut next = node.latest;
         let outer = self.site;
         while let Some(id) = next {
@@ -277,13 +280,9 @@ impl<'m> Solver<'m> {
 
     fn follow_flow(&mut self, from: Var, to: Var, link: Link, id: ClueId) {
         let (known, open, forward) = match (self.table.answer(from), self.table.answer(to)) {
-            (Some(source), Some(sink)) if source.term == sink.term => return,
             (Some(source), Some(sink)) => {
-                for (var, own, other) in [(from, source, sink), (to, sink, source)] {
-                    if own.level != STATED && self.table.differ(own.term, other.term) {
-                        self.doubted.push(var);
-                    }
-                }
+                self.compare(from, source, sink);
+                self.compare(to, sink, source);
                 return self.meet(source.term, sink.term, link);
             }
             (Some(source), None) => (source, to, true),
@@ -296,6 +295,21 @@ impl<'m> Solver<'m> {
         } else if known.term != Term::Void {
             self.schedule(open, vote::arrival(known, link.hop(forward)));
         }
+    }
+
+    /// Counts a neighbour for or against an inferred answer.
+    fn compare(&mut self, var: Var, own: Answer, other: Answer) {
+        if own.level == STATED || own.term == Term::Void || other.term == Term::Void || other.term == Term::BYTE {
+            return;
+        }
+        let (table, theirs) = (&self.table, self.table.element(other.term));
+        let differs = own.term != theirs && table.differ(own.term, theirs);
+        self.doubted.extend(differs.then_some(var));
+        let is_opposed = differs && !table.are_related(self.module, own.term, theirs);
+        let node = self.graph.node_mut(var);
+        let count = if is_opposed { &mut node.opposed } else { &mut node.agreeing };
+        // A follower repeats this variable's own answer.
+        *count = count.saturating_add(u16::from(is_opposed || other.level <= own.level + 1));
     }
 
     fn follow_offset(&mut self, base: Var, offset: i32, derived: Var) {

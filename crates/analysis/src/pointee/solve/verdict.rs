@@ -3,8 +3,8 @@
 use fixedbitset::FixedBitSet;
 
 use super::vote::{Ballot, Candidate, Role, Voter};
-use super::{Clue, Solver};
-use crate::pointee::evidence::{Evidence, Level, NAMED, STATED};
+use super::Solver;
+use crate::pointee::evidence::{Evidence, Level, NAMED};
 use crate::pointee::sources::DEEPEST;
 use crate::pointee::table::{Answer, Term, Var};
 
@@ -20,19 +20,9 @@ impl Solver<'_> {
     }
 
     fn collect_ballots(&mut self, var: Var) {
+        let voter = Voter { module: self.module, table: &self.table, graph: &self.graph };
         self.ballots.clear();
-        let mut next = self.graph.node(var).latest;
-        while let Some(id) = next {
-            let listed = self.graph.clues[id.index()];
-            if let Clue::Flow { other, .. } = listed.clue
-                && let Some(answer) = self.table.answer(other).filter(|answer| answer.level != STATED)
-                && self.graph.node(other).spreads.is_none()
-            {
-                self.graph.node_mut(other).spreads = Some(self.voter().agrees_with_neighbours(other, answer.term));
-            }
-            self.ballots.extend(self.voter().ballot(id, listed.clue));
-            next = listed.next;
-        }
+        self.ballots.extend(self.graph.clues(var).filter_map(|(id, clue)| voter.ballot(id, clue)));
     }
 
     /// Whether the ballots name so many unrelated types that the variable is a `void *`.
@@ -103,20 +93,17 @@ impl Solver<'_> {
         let mut changed = Vec::new();
         for var in doubted {
             let Some(before) = self.table.answer(var).filter(|answer| answer.term != Term::Void) else { continue };
-            let spread = self.graph.spreads(var);
             let verdict = self.vote_again(var, before);
-            let spreads = self.voter().agrees_with_neighbours(var, verdict.map_or(before, |(answer, _)| answer).term);
-            self.graph.node_mut(var).spreads = Some(spreads);
             if let Some((answer, ballot)) = verdict {
                 self.table.set_answer(var, answer);
                 self.graph.node_mut(var).reason = Some(ballot.clue);
             }
-            if verdict.is_some() || spread && !spreads {
-                changed.push((var, self.retract_followers(var)));
+            if verdict.is_some() || !self.graph.spreads(var) {
+                changed.push((var, verdict.is_some(), self.retract_followers(var)));
             }
         }
-        for (var, followers) in changed {
-            if let Some(answer) = self.table.answer(var) {
+        for (var, is_new, followers) in changed {
+            if let Some(answer) = self.table.answer(var).filter(|_| is_new) {
                 self.decide(var, answer, self.graph.reason(var));
             }
             followers.into_iter().for_each(|follower| self.schedule(follower, NAMED));
@@ -155,7 +142,7 @@ impl Solver<'_> {
                 if other != leader && self.graph.leader(other) == Some(var) && !self.table.is_stated(other) {
                     self.table.retract(other);
                     let node = self.graph.node_mut(other);
-                    (node.reason, node.spreads, node.deferred) = (None, None, false);
+                    (node.reason, node.deferred) = (None, false);
                     followers.push(other);
                 }
             }

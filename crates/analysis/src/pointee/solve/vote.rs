@@ -41,6 +41,7 @@ pub struct Ballot {
     pub(super) weight: u32,
     /// Whether the term's pointers belong to one object or one use, and must not be shared.
     pub(super) borrowed: bool,
+    is_argument: bool,
 }
 
 impl Ballot {
@@ -90,6 +91,7 @@ impl Voter<'_> {
                 role,
                 weight: weight.max(1),
                 borrowed: from.evidence == Evidence::Definition && from.level == STATED,
+                is_argument: false,
             }
         };
         Some(match about {
@@ -98,7 +100,15 @@ impl Voter<'_> {
                 let is_nameless = term.record().is_some_and(|record| table[record].name.is_empty());
                 let answer = Answer::new(term, sign.evidence(), sign.level() + if is_nameless { OUTWARD } else { 0 });
                 let weight = sign.weight() * (3 + count.max(1).ilog2()) / 3;
-                Ballot { clue, answer, offset, role: Role::Use(sign), weight, borrowed: sign != Sign::Variable }
+                Ballot {
+                    clue,
+                    answer,
+                    offset,
+                    role: Role::Use(sign),
+                    weight,
+                    borrowed: sign != Sign::Variable,
+                    is_argument: false,
+                }
             }
             Clue::Flow { other, link, incoming } => {
                 let from = neighbour(other)?;
@@ -108,7 +118,8 @@ impl Voter<'_> {
                     _ => term,
                 };
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
-                ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming))
+                let is_argument = matches!(link, Link::Argument | Link::Signature);
+                Ballot { is_argument, ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
             }
             Clue::Inside { base, offset } => {
                 let from = neighbour(base)?;
@@ -134,6 +145,9 @@ impl Voter<'_> {
     /// How far a ballot backs a type, in percent.
     pub(super) fn backing(self, ballot: &Ballot, candidate: Term) -> u32 {
         let (module, table, term) = (self.module, self.table, ballot.answer.term);
+        if term == candidate && ballot.offset == 0 {
+            return 100;
+        }
         let (outer, inner) = if ballot.role == Role::Source { (term, candidate) } else { (candidate, term) };
         let is_record = inner.record().is_some();
         // Code that knows the struct reaches its first member through it, so a bare access speaks against it.
@@ -155,7 +169,7 @@ impl Voter<'_> {
             Fit::Found(_) => 80,
             // The IR shows one member of a union, and taking the address of another leaves no trace.
             Fit::Tolerated if ballot.role == Role::Source && table.size(module, inner) <= table.size(module, outer) => {
-                90
+                100
             }
             // The optimiser indexes a flexible array first, and adds its offset after.
             Fit::Gap(..) if ballot.role == Role::Use(Sign::Records) => 90,
@@ -169,6 +183,8 @@ impl Voter<'_> {
             Fit::Gap(..) | Fit::Tolerated => 50,
             Fit::Conflict if term == Term::BYTE => 30,
             Fit::Conflict if ballot.offset != 0 => 0,
+            // A cast to a derived type is rarely written in a call.
+            Fit::Conflict if ballot.is_argument && table.fit(module, inner, 0, outer).found().is_some() => 5,
             Fit::Conflict if table.is_header(module, candidate, term) => 60,
             Fit::Conflict if table.is_header(module, term, candidate) => 40,
             Fit::Conflict if table.fit(module, inner, 0, outer).found().is_some() => 35,
@@ -217,18 +233,5 @@ impl Voter<'_> {
             });
         }
         candidates
-    }
-
-    /// Whether most of a decided variable's neighbours agree with it. If not it is generic, whatever it does inside.
-    pub(super) fn agrees_with_neighbours(self, var: Var, term: Term) -> bool {
-        let (mut agreeing, mut opposed) = (0, 0);
-        for (id, clue) in self.graph.clues(var).filter(|(_, clue)| matches!(clue, Clue::Flow { .. })) {
-            match self.ballot(id, clue).filter(|ballot| ballot.answer.term != Term::BYTE) {
-                Some(ballot) if self.backing(&ballot, term) == 0 => opposed += 1,
-                Some(_) => agreeing += 1,
-                None => {}
-            }
-        }
-        opposed < 2 || agreeing > opposed
     }
 }

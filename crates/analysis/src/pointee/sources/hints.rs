@@ -1,16 +1,19 @@
 //! Types that the user fixes. They outrank all evidence and spread like it.
 
-use pointee_ir::{Module, Op, Type};
+use bstr::ByteSlice;
+use pointee_ir::{Global, Op, Type};
 
-use super::written;
+use super::{merge_namesakes, written};
 use crate::pointee::Slot;
-use crate::pointee::evidence::{Evidence, Link};
+use crate::pointee::evidence::Evidence;
+use crate::pointee::facts::Sheet;
 use crate::pointee::solve::Solver;
-use crate::pointee::table::{Origin, RecordId, Term};
+use crate::pointee::table::{Fit, Keyword, Origin, RecordId, Table, Term, Var};
 
 /// The type that a slot is to have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
+    /// A field may also be one of a struct that an earlier recovery rebuilt.
     pub slot: Slot,
     pub ty: HintType,
 }
@@ -46,59 +49,77 @@ pub enum HintFault {
     UnknownName(String),
 }
 
-/// Hints that have been stated, as far as they can be before the bodies are read.
-#[derive(Default)]
-pub struct Stated {
-    /// Those on instructions, by position in the list.
-    pub local: Vec<(usize, Term)>,
-    /// The records that a hint was the first to name.
-    named: Vec<(usize, RecordId)>,
-}
-
-/// Reads the hints, and states those on globals, signatures and fields.
-pub fn read(solver: &mut Solver, hints: &[Hint]) -> Result<Stated, HintError> {
-    let mut stated = Stated::default();
-    for (index, hint) in hints.iter().enumerate() {
-        let fault = |cause| HintError { index, cause };
-        let known = solver.table.record_bound();
-        let term = match &hint.ty {
-            HintType::Written(text) => {
-                written::parse(solver, text.as_bytes(), Evidence::Hint).map_err(|it| fault(HintFault::Syntax(it)))?
-            }
-            &HintType::Ir(ty) => solver.table.instantiate(solver.module, ty),
-        };
-        let new = (known..solver.table.record_bound()).map(RecordId::at);
-        stated
-            .named
-            .extend(new.filter(|&record| solver.table[record].origin == Origin::Name).map(|record| (index, record)));
-        let term = solver.table.element(term);
-        term.pointee().ok_or(fault(HintFault::TypeNotPointer))?;
-        if let Slot::Inst(..) = hint.slot {
-            holds_pointer(solver.module, hint.slot).then_some(()).ok_or(fault(HintFault::SlotNotPointer))?;
-            stated.local.push((index, term));
-            continue;
-        }
-        let slot = hint.slot.term(solver.module, &solver.table).map(|slot| solver.table.element(slot));
-        let slot = slot.filter(|slot| slot.pointee().is_some()).ok_or(fault(HintFault::SlotNotPointer))?;
-        solver.relate(term, slot, Link::Same);
+/// Gives each hint's slot its type in place of what the sources said, before anything is inferred from that.
+/// Returns the terms of the hints, for those on instructions.
+pub fn apply(solver: &mut Solver, hints: &[Hint]) -> Result<Vec<Term>, HintError> {
+    let read = |(index, hint)| read(solver, hint).map_err(|cause| HintError { index, cause });
+    let terms: Vec<_> = hints.iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    merge_namesakes(solver);
+    for (index, (hint, &term)) in
+        hints.iter().zip(&terms).enumerate().filter(|(_, (hint, _))| !matches!(hint.slot, Slot::Inst(..)))
+    {
+        let slot = hint.slot.term(solver.module, &solver.table).or_else(|| rebuilt_field(solver, hint.slot));
+        fix(solver, index, slot.and_then(|slot| solver.table.element(slot).pointee()), term)?;
     }
-    Ok(stated)
+    Ok(terms)
 }
 
-fn holds_pointer(module: &Module, slot: Slot) -> bool {
-    let Slot::Inst(function, inst) = slot else { return false };
-    let body = module.body(function).filter(|body| inst.index() < body.inst_bound());
-    body.is_some_and(|body| !matches!(body[inst].op, Op::Gep { .. }) && module.types.is_pointer(body[inst].ty))
-}
-
-impl Stated {
-    /// Checks, once all sources have spoken, that one of them knows each name in a hint.
-    pub fn check_names(&self, solver: &Solver) -> Result<(), HintError> {
-        match self.named.iter().find(|&&(_, record)| !solver.table.has_namesake(record)) {
-            Some(&(index, record)) => {
-                Err(HintError { index, cause: HintFault::UnknownName(solver.table[record].name.to_string()) })
+/// Gives the instructions and locals that hints name their types, once the bodies have been read.
+pub fn apply_in_bodies(
+    solver: &mut Solver,
+    hints: &[Hint],
+    terms: &[Term],
+    sheets: &[(Global, Sheet)],
+) -> Result<(), HintError> {
+    for (index, (hint, &term)) in hints.iter().zip(terms).enumerate() {
+        let Slot::Inst(function, inst) = hint.slot else { continue };
+        let body = solver.module.body(function).filter(|body| inst.index() < body.inst_bound());
+        let var = body.zip(sheets.iter().find(|&&(it, _)| it == function)).and_then(|(body, (_, sheet))| {
+            match body[inst].op {
+                Op::Alloca { .. } => sheet.cell_of(inst),
+                Op::Gep { .. } => None,
+                _ => sheet.spot(body, inst.into()).place.map(|place| place.var),
             }
-            None => Ok(()),
+        });
+        fix(solver, index, var.filter(|&var| solver.table.definition(var).is_none()), term)?;
+    }
+    Ok(())
+}
+
+fn read(solver: &mut Solver, hint: &Hint) -> Result<Term, HintFault> {
+    let known = solver.table.record_bound();
+    let term = match &hint.ty {
+        HintType::Written(text) => {
+            written::parse(solver, text.as_bytes(), Evidence::Hint).map_err(HintFault::Syntax)?
         }
+        &HintType::Ir(ty) => solver.table.instantiate(solver.module, ty),
+    };
+    let table = &solver.table;
+    let mut new = (known..table.record_bound()).map(RecordId::at);
+    match new.find(|&record| table[record].origin == Origin::Name && !table.has_namesake(record)) {
+        Some(record) => Err(HintFault::UnknownName(table[record].name.to_string())),
+        None => Some(table.element(term)).filter(|term| term.pointee().is_some()).ok_or(HintFault::TypeNotPointer),
+    }
+}
+
+fn fix(solver: &mut Solver, index: usize, slot: Option<Var>, pointer: Term) -> Result<(), HintError> {
+    let slot =
+        slot.filter(|&slot| slot != Table::NOWHERE).ok_or(HintError { index, cause: HintFault::SlotNotPointer })?;
+    let pointee = pointer.pointee().and_then(|var| solver.table.term(var));
+    solver.table.retract(slot);
+    solver.state(slot, pointee.unwrap_or(Term::BYTE), Evidence::Hint);
+    Ok(())
+}
+
+/// The field of this run's struct that has the name and offset of a field of a struct that an earlier run made.
+fn rebuilt_field(solver: &mut Solver, slot: Slot) -> Option<Term> {
+    let (module, Slot::Field(ty, index)) = (solver.module, slot) else { return None };
+    let offset = *module.layout(ty)?.offsets.get(index as usize)?;
+    let (keyword, name) = Keyword::split(&module.types.named(ty)?.name);
+    let record = solver.table.sole_record(keyword, name.as_bstr())?;
+    let pointer = Term::pointer(solver.table.fresh());
+    match solver.table.fit(module, Term::Record(record), offset as i64, pointer) {
+        Fit::Gap(record, offset) => solver.table.learn(module, record, offset, pointer, false).then_some(pointer),
+        fit => fit.found().map(|found| found.term),
     }
 }

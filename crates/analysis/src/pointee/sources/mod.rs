@@ -10,7 +10,7 @@ pub mod debug_types;
 pub mod hints;
 mod itanium;
 mod library;
-mod literals;
+pub mod literals;
 mod msvc;
 pub mod other_modules;
 mod scalars;
@@ -63,8 +63,8 @@ impl Languages {
 
 /// rustc's older mangling is the Itanium name of a variable whose last part is `h` and a hash.
 fn is_rust_symbol(symbol: &[u8]) -> bool {
-    let name = symbol.find(".llvm.").map_or(symbol, |suffix| &symbol[..suffix]);
-    let is_hashed = || name.last_chunk::<20>().is_some_and(|end| end.starts_with(b"17h") && end.ends_with(b"E"));
+    let is_hashed =
+        || symbol.rfind("17h").is_some_and(|hash| matches!(symbol.get(hash + 19..), Some([b'E'] | [b'E', b'.', ..])));
     symbol.starts_with(b"_RN") || symbol.starts_with(b"_RI") || symbol.starts_with(b"_ZN") && is_hashed()
 }
 
@@ -134,5 +134,4 @@ pub fn merge_namesakes(solver: &mut Solver) {
     for (a, b) in solver.table.sole_namesakes() {
         solver.relate(Term::Record(a), Term::Record(b), Link::Same);
     }
-    literals::find_guises(solver);
 }

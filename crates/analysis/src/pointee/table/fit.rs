@@ -5,7 +5,7 @@ use pointee_ir::{Module, TypeKind};
 use super::{Member, RecordId, Table, Term, Var};
 
 /// How many members one search may enter. Unions branch, and debug info can nest a struct in itself.
-const SEARCH_BUDGET: u32 = 96;
+const SEARCH_BUDGET: u32 = 64;
 
 /// Whether a type has another at an offset.
 #[derive(Clone, Copy, Debug)]
@@ -49,11 +49,7 @@ impl Table {
 
     /// Whether a neighbour's type casts doubt on a variable's own, or has the name that it lacks.
     pub fn differ(&self, own: Term, other: Term) -> bool {
-        let is_structural = own.record().is_some_and(|record| self[record].is_structural);
-        own != Term::Void
-            && other != Term::Void
-            && other != Term::BYTE
-            && (is_structural || !self.alike(own, self.element(other)))
+        own.record().is_some_and(|record| self[record].is_structural) || !self.alike(own, other)
     }
 
     /// Looks for `inner` at an offset from the start of an `outer`.

@@ -87,13 +87,18 @@ impl Table {
         (record.members, record.size, record.complete) = (members, Some(layout.size), true);
     }
 
-    /// The term of a type, with a new variable for each opaque pointer that is spelled in it.
+    /// The term of a type, with a new variable for each pointer that is spelled in it. `i8*` says no more than `ptr`.
     pub fn instantiate(&mut self, module: &Module, ty: Type) -> Term {
         match &module.types[ty] {
             TypeKind::Void => Term::Void,
             &TypeKind::Pointer { pointee, space } => {
-                let stated = pointee.map(|pointee| self.instantiate(module, pointee));
-                let to = self.pointer_to(stated, Evidence::Hint).pointee().unwrap_or(Self::NOWHERE);
+                let to = match pointee
+                    .filter(|&pointee| pointee != Type::I8)
+                    .map(|pointee| self.instantiate(module, pointee))
+                {
+                    Some(term) => self.fresh_stated(term, Evidence::Definition),
+                    None => self.fresh(),
+                };
                 Term::Pointer { to, space }
             }
             &TypeKind::Array { element, length } => {

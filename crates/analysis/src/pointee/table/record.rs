@@ -222,6 +222,13 @@ impl Table {
         }
     }
 
+    /// The record with a name, template arguments aside, if there is just one.
+    pub fn sole_record(&mut self, keyword: Keyword, name: &BStr) -> Option<RecordId> {
+        let stem = self.intern_stem(keyword, name);
+        let mut namesakes = self.namesakes[stem.index()].iter().map(|&record| self.canonical(record));
+        namesakes.next().filter(|&first| namesakes.all(|other| other == first))
+    }
+
     /// Whether a source has a record of the same name.
     pub fn has_namesake_in(&self, record: RecordId, origin: Origin) -> bool {
         let namesakes = self[record].stem.map_or(&[][..], |stem| &self.namesakes[stem.index()]);
