@@ -32,7 +32,7 @@ impl Typed {
             table,
             typed: Self::default(),
             names: HashMap::default(),
-            undefined: Vec::new(),
+            undefined: Vec::new(), is_spir: module.triple.starts_with(b"spir"),
             entered: HashSet::default(),
         };
         maker.make_twins();
@@ -99,6 +99,8 @@ struct Maker<'a> {
     /// The names that are taken, each with the last suffix that was tried on it.
     names: HashMap<BString, u32>,
     undefined: Vec<RecordId>,
+    /// SPIR-V has neither empty arrays nor pointers to functions.
+    is_spir: bool,
     entered: HashSet<RecordId>,
 }
 
@@ -163,7 +165,8 @@ impl Maker<'_> {
             Term::Void => Type::VOID,
             Term::Scalar(ty) => self.typed.twin(self.module, ty),
             Term::Pointer { to, space } => types.typed_pointer(self.pointee(to, depth + 1), space),
-            Term::Array { element, length } => types.array(self.ty(table[element], depth), length.into()),
+            Term::Array { element, length } => types.array(self.ty(table[element], depth), length.max(self.is_spir.into()).into()),
+            Term::Function { .. } if self.is_spir => Type::I8,
             Term::Function { variadic, .. } => {
                 let mut parts = table.signature(term).iter().map(|&part| self.ty(part, depth));
                 let (result, params) = (parts.next().unwrap_or(Type::VOID), parts.collect());

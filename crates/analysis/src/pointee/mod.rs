@@ -96,6 +96,7 @@ fn hear_sources(module: &Module, tell: impl FnOnce(&mut Solver)) -> (Solver<'_>,
 }
 
 fn read_bodies(solver: &mut Solver, sources: &Sources) -> Vec<(Global, Sheet)> {
+    solver.table.normalize();
     let (module, table) = (solver.module, &solver.table);
     let read = |scratch: &mut Scratch, (function, body)| {
         (function, Reader::read(module, table, sources, function, body, scratch))

@@ -82,7 +82,7 @@ impl Solver<'_> {
         let module = self.module;
         match seen {
             Seen::Ir(ty) => self.table.instantiate(module, ty),
-            Seen::Term(term) => term,
+            Seen::Term(term) => self.table.normal(term),
             Seen::Loaded(var, ty) | Seen::Stored(var, ty) => self.pointer(sheet.shift.var(var), ty),
             Seen::Called(ty, first) => {
                 let parts = module.types[ty].parts().zip(&sheet.operands[first as usize..]);

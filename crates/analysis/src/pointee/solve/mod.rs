@@ -21,7 +21,7 @@ use super::sources::Languages;
 use super::table::{Answer, RecordId, Table, Term, Var};
 
 /// How often answers are checked against those that came after them.
-const REVISIONS: usize = 3;
+const REVISIONS: usize = 6;
 
 id! {
     /// A [`Clue`] about one variable.

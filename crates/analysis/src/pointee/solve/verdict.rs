@@ -87,6 +87,9 @@ impl Solver<'_> {
     /// Votes again on the variables that turned out to differ from a neighbour, now that those have answers.
     /// Whatever took its type from one that changes is decided anew.
     pub(super) fn revise(&mut self) {
+        if self.doubted.is_empty() {
+            return;
+        }
         let mut seen = FixedBitSet::with_capacity(self.table.var_bound());
         let mut doubted = std::mem::take(&mut self.doubted);
         doubted.retain(|var| !seen.put(var.index()));

@@ -96,9 +96,10 @@ impl Voter<'_> {
         };
         Some(match about {
             Clue::Holds { offset, term, sign, count, .. } => {
-                // A layout without a name waits for a neighbour to bring one.
+                // A layout without a name, and bytes that may be in one, wait for a neighbour to bring it.
                 let is_nameless = term.record().is_some_and(|record| table[record].name.is_empty());
-                let answer = Answer::new(term, sign.evidence(), sign.level() + if is_nameless { OUTWARD } else { 0 });
+                let is_far = is_nameless || offset != 0 && term == Term::BYTE;
+                let answer = Answer::new(term, sign.evidence(), sign.level() + if is_far { OUTWARD } else { 0 });
                 let weight = sign.weight() * (3 + count.max(1).ilog2()) / 3;
                 Ballot {
                     clue,
@@ -118,7 +119,7 @@ impl Voter<'_> {
                     _ => term,
                 };
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
-                let is_argument = matches!(link, Link::Argument | Link::Signature);
+                let is_argument = incoming && matches!(link, Link::Argument | Link::Signature);
                 Ballot { is_argument, ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
             }
             Clue::Inside { base, offset } => {
@@ -159,6 +160,7 @@ impl Voter<'_> {
             Fit::Found(found) if found.whole && !found.strayed => 100,
             Fit::Found(found) if found.strayed => match ballot.role {
                 Role::Use(Sign::Access | Sign::Blind) if term != Term::BYTE => 30,
+_ if term == Term::BYTE => 85,
                 _ if found.whole => 85,
                 _ => 40,
             },
@@ -181,10 +183,11 @@ impl Voter<'_> {
                 }
             }
             Fit::Gap(..) | Fit::Tolerated => 50,
-            Fit::Conflict if term == Term::BYTE => 30,
+            Fit::Conflict if term == Term::BYTE => if ballot.offset == 0 { 30 } else { 70 },
             Fit::Conflict if ballot.offset != 0 => 0,
             // A cast to a derived type is rarely written in a call.
             Fit::Conflict if ballot.is_argument && table.fit(module, inner, 0, outer).found().is_some() => 5,
+            Fit::Conflict if ballot.role != Role::Source && table.fit(module, inner, 0, outer).found().is_some() => 70,
             Fit::Conflict if table.is_header(module, candidate, term) => 60,
             Fit::Conflict if table.is_header(module, term, candidate) => 40,
             Fit::Conflict if table.fit(module, inner, 0, outer).found().is_some() => 35,

@@ -12,12 +12,12 @@ const MOST_PARTS: u32 = 512;
 /// Finds the named struct behind each such literal: the only one with its size and its pointers.
 pub fn find_guises(solver: &mut Solver) {
     let table = &solver.table;
-    let content = |(global, _)| table.element(table.content(global)).record().filter(|&it| table[it].is_literal());
+    let content = |(global, _)| Some((global, table.element(table.content(global)).record().filter(|&it| table[it].is_literal())?));
     let literals = solver.module.globals().filter_map(content);
-    let literals: Vec<_> = literals.filter_map(|literal| Some((literal, outline(solver, literal)?))).collect();
+    let literals: Vec<_> = literals.filter_map(|(global, literal)| Some((global, literal, outline(solver, literal)?))).collect();
     let mut named: HashMap<_, Vec<RecordId>> =
-        literals.iter().map(|(_, outline)| (outline.clone(), Vec::new())).collect();
-    let sizes: HashSet<_> = literals.iter().map(|&(literal, _)| table[literal].size).collect();
+        literals.iter().map(|(.., outline)| (outline.clone(), Vec::new())).collect();
+    let sizes: HashSet<_> = literals.iter().map(|&(_, literal, _)| table[literal].size).collect();
     for (id, record) in table.records().filter(|(_, record)| !record.name.is_empty() && sizes.contains(&record.size)) {
         if let Some(fitting) =
             outline(solver, id).and_then(|outline| named.get_mut(&outline)).filter(|_| !record.is_union)
@@ -25,10 +25,11 @@ pub fn find_guises(solver: &mut Solver) {
             fitting.push(id);
         }
     }
-    for (literal, outline) in literals {
+    for (global, literal, outline) in literals {
         if let [guise] = named[&outline][..] {
             solver.table[literal].guise = Some(guise);
-            solver.spell_out(literal, guise);
+            solver.enter(global);
+ solver.spell_out(literal, guise);
         }
     }
 }

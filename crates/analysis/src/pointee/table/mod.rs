@@ -166,7 +166,7 @@ impl Table {
     }
 
     pub fn set_answer(&mut self, var: Var, answer: Answer) {
-        self.answers[var.index()] = Some(answer);
+        self.answers[var.index()] = Some(Answer { term: self.normal(answer.term), ..answer });
     }
 
     pub fn retract(&mut self, var: Var) {
@@ -223,6 +223,19 @@ impl Table {
         match term {
             Term::Function { result, arity, .. } => &self.parts[result.index()..][..=arity as usize],
             _ => &[],
+        }
+    }
+
+    /// A term with the record that stands for its own, so that most equal types compare equal at once.
+    #[inline]
+    pub fn normal(&self, term: Term) -> Term {
+        term.record().map_or(term, |record| Term::Record(self.canonical(record)))
+    }
+
+    /// Makes every answer so far [normal](Self::normal).
+    pub fn normalize(&mut self) {
+        for index in 0..self.answers.len() {
+            self.answers[index].into_iter().for_each(|answer| self.set_answer(Var::at(index), answer));
         }
     }
 

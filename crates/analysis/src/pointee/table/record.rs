@@ -120,6 +120,9 @@ impl Record {
     /// The last member that starts at or before an offset.
     #[inline]
     pub fn member_at(&self, offset: u64) -> Option<&Member> {
+        if offset == 0 && self.members.get(1).is_none_or(|second| second.offset > 0) {
+            return self.members.first().filter(|first| first.offset == 0);
+        }
         self.members[..self.members.partition_point(|member| member.offset <= offset)].last()
     }
 
