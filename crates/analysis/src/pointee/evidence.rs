@@ -99,7 +99,11 @@ pub(super) type Level = u8;
 pub(super) const STATED: Level = 0;
 /// The level of a use that names a struct. Nothing that is inferred comes sooner.
 pub(super) const NAMED: Level = 4;
-/// The level at which distance stops counting.
+/// The level of a guess from accesses alone.
+pub(super) const GUESS: Level = 24;
+/// Beyond this level a type has passed too many doubtful steps to count.
+pub(super) const HEARSAY: Level = 30;
+/// The last level.
 pub(super) const FARTHEST: Level = 63;
 
 /// How a use shows what lies behind a pointer.
@@ -146,7 +150,7 @@ impl Sign {
             Self::Call => (NAMED, 20, Evidence::Access),
             Self::Access => (8, 6, Evidence::Access),
             Self::Bytes => (11, 4, Evidence::Access),
-            Self::Blind => (24, 1, Evidence::Access),
+            Self::Blind => (GUESS, 1, Evidence::Access),
         }
     }
 
@@ -197,9 +201,9 @@ impl Link {
             Self::Store | Self::Argument | Self::Return | Self::Nested => (2, 2, 6),
             Self::Recast => (2, 10, 3),
             Self::Compare => (3, 3, 5),
-            Self::Signature => (1, 4, 30),
-            Self::Memcpy => (6, 6, 2),
-            Self::Loose => (8, 8, 2),
+            Self::Signature => (1, 10, 30),
+            Self::Memcpy => (7, 7, 2),
+            Self::Loose => (11, 11, 2),
         }
     }
 

@@ -32,7 +32,8 @@ impl Typed {
             table,
             typed: Self::default(),
             names: HashMap::default(),
-            undefined: Vec::new(), is_spir: module.triple.starts_with(b"spir"),
+            undefined: Vec::new(),
+            is_spir: module.triple.starts_with(b"spir"),
             entered: HashSet::default(),
         };
         maker.make_twins();
@@ -84,7 +85,9 @@ fn dress(
         (&TypeKind::Pointer { space, .. }, Term::Pointer { to, .. }) => {
             return module.types.typed_pointer(leaf(ty, Some(to)), space);
         }
-        (TypeKind::Array { .. }, Term::Array { element, .. }) => &mut [table[element]].into_iter(),
+        (TypeKind::Array { .. } | TypeKind::Vector { .. }, Term::Array { element, .. }) => {
+            &mut [table[element]].into_iter()
+        }
         (TypeKind::Struct(_), Term::Record(record)) => &mut table[record].members.iter().map(|member| member.term),
         (TypeKind::Function(_), _) => &mut table.signature(term).iter().copied(),
         _ => return leaf(ty, None),
@@ -165,7 +168,9 @@ impl Maker<'_> {
             Term::Void => Type::VOID,
             Term::Scalar(ty) => self.typed.twin(self.module, ty),
             Term::Pointer { to, space } => types.typed_pointer(self.pointee(to, depth + 1), space),
-            Term::Array { element, length } => types.array(self.ty(table[element], depth), length.max(self.is_spir.into()).into()),
+            Term::Array { element, length } => {
+                types.array(self.ty(table[element], depth), length.max(self.is_spir.into()).into())
+            }
             Term::Function { .. } if self.is_spir => Type::I8,
             Term::Function { variadic, .. } => {
                 let mut parts = table.signature(term).iter().map(|&part| self.ty(part, depth));

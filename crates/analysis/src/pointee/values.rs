@@ -36,7 +36,7 @@ impl Values<'_> {
         }
         match (self.sheet.spot(self.body, value), module.types.address_space(ty)) {
             (spot @ Spot { place: Some(place), .. }, Some(space)) => {
-                module.types.typed_pointer(self.pointee(value, spot, place), space)
+                module.types.with_scalar(ty, module.types.typed_pointer(self.pointee(value, spot, place), space))
             }
             _ => self.typed.twin(module, ty),
         }
@@ -68,7 +68,7 @@ impl Values<'_> {
         let plain = |value: Value| {
             let ty = self.module.type_of(self.body, value);
             match (self.sheet.spot(self.body, value).place, self.module.types.address_space(ty)) {
-                (Some(Place { var, offset: 0 }), Some(space)) => {
+                (Some(Place { var, offset: 0 }), Some(space)) if self.module.types.is_pointer(ty) => {
                     self.module.types.typed_pointer(self.typed.pointee(var), space)
                 }
                 _ => self.typed.twin(self.module, ty),

@@ -16,9 +16,9 @@ impl Reader<'_> {
         let (body, table) = (self.body, self.table);
         let signature = table.signature(table.content(self.function));
         for (spot, param) in self.sheet.spots.iter_mut().zip(signature.iter().skip(1)) {
-            spot.place = param.pointee().map(Place::from);
+            spot.place = table.innermost_var(*param).map(Place::from);
         }
-        let result = signature.first().and_then(|result| result.pointee());
+        let result = signature.first().and_then(|&result| table.innermost_var(result));
         let mut spills = self.find_spills();
         let vtable_loads = vtable::find_loads(self);
         for inst in body.insts() {
@@ -148,7 +148,7 @@ impl Reader<'_> {
         let var = self.result(inst);
         let innermost = self.innermost(ty);
         // rustc gives every local as bytes, so only its uses tell what it is.
-        if innermost == Type::I8 {
+        if innermost == Type::I8 && self.sources.languages.rust {
             return self.holds(var.into(), Seen::Ir(Type::I8), Sign::Blind);
         }
         let is_open =
@@ -275,9 +275,6 @@ impl Reader<'_> {
 
     fn gep(&mut self, inst: Inst, source: Type, base: Value, indices: &[Value]) {
         let module = self.module;
-        if !self.is_pointer(self.body[inst].ty) {
-            return;
-        }
         if source == Type::I8 {
             return self.byte_gep(inst, base, indices);
         }
@@ -290,7 +287,7 @@ impl Reader<'_> {
                 place = self.table[record].address.into();
             }
             // From LLVM 23 this is all that is left of an index into an array.
-            None if innermost == Type::I8 && indices.len() == 1 => {
+            None if innermost == Type::I8 && matches!(indices, [index] if !index.is_constant()) => {
                 let bytes = module.size_of(source).and_then(|size| size.try_into().ok());
                 if let (Some(bytes), 0) = (bytes, place.offset) {
                     self.note(Fact::Size { var: place.var, bytes });

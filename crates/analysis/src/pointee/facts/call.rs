@@ -22,7 +22,7 @@ impl Reader<'_> {
         let Some(callee) = callee else { return self.indirect_call(inst, call) };
         let Some((returned, params)) = table.signature(table.content(callee)).split_first() else { return };
         for (param, &argument) in params.iter().zip(call.arguments) {
-            if let Some(param) = param.pointee() {
+            if let Some(param) = table.innermost_var(*param) {
                 let argument = self.var(argument);
                 self.flow(argument, param, Link::Argument);
             }

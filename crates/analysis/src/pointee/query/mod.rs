@@ -104,7 +104,7 @@ impl Pointees {
                 let Place { var, offset } = spot.place?;
                 match (body[inst].op, table.term(var)) {
                     (Op::Alloca { allocated, .. }, Some(term))
-                        if table.element(term).pointee().is_some() && table.definition(var).is_some() =>
+                        if table.innermost_var(term).is_some() && table.definition(var).is_some() =>
                     {
                         (allocated, term)
                     }
@@ -115,7 +115,7 @@ impl Pointees {
                 }
             }
         };
-        let var = table.element(term).pointee()?;
+        let var = table.innermost_var(term)?;
         Some(Target { ty: self.typed.dress(module, table, opaque, term), var, is_direct: true })
     }
 

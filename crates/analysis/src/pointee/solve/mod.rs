@@ -16,7 +16,7 @@ use foldhash::HashSet;
 use pointee_ir::{Global, Inst, Module, id};
 
 use self::relate::Pending;
-use super::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
+use super::evidence::{Evidence, FARTHEST, HEARSAY, Level, Link, NAMED, STATED, Sign};
 use super::sources::Languages;
 use super::table::{Answer, RecordId, Table, Term, Var};
 
@@ -292,8 +292,16 @@ impl<'m> Solver<'m> {
         if link == Link::Same && known.level == STATED {
             self.pending.push(Pending::Copy(open, known, id));
             self.drain_pending();
-        } else if known.term != Term::Void {
-            self.schedule(open, vote::arrival(known, link.hop(forward)));
+        } else {
+            self.offer(open, known, link.hop(forward));
+        }
+    }
+
+    /// Calls a vote on a variable for when a neighbour's answer arrives.
+    fn offer(&mut self, var: Var, answer: Answer, hop: Level) {
+        let level = vote::arrival(answer, hop);
+        if answer.term != Term::Void && level <= HEARSAY {
+            self.schedule(var, level);
         }
     }
 
@@ -318,7 +326,7 @@ impl<'m> Solver<'m> {
                 self.apply_use(base, offset, inner.term, Sign::Blind, false);
             }
             (Some(outer), None) if outer.term != Term::Void => self.schedule(derived, outer.level.max(NAMED) + 1),
-            (None, Some(inner)) if inner.term != Term::Void => self.schedule(base, vote::arrival(inner, vote::OUTWARD)),
+            (None, Some(inner)) if inner.term != Term::BYTE => self.offer(base, inner, vote::OUTWARD),
             _ => {}
         }
     }

@@ -114,7 +114,15 @@ impl Solver<'_> {
             (Fit::Found(found), _) if !found.strayed => self.relate(term, found.term, link),
             (Fit::Gap(record, offset), _) => _ = self.table.learn(self.module, record, offset, term, false),
             _ if depth == DEEPEST => {}
-            (_, Term::Array { element, .. }) => self.describe(self.table[element], object, offset, link, depth + 1),
+            (_, Term::Array { element, length }) => {
+                let element = self.table[element];
+                let stride = self.table.size(self.module, element).unwrap_or(0) as i64;
+                // Those of a short array of pointers may have been learned one by one.
+                let count = if element.pointee().is_some() { length.clamp(1, 16) } else { 1 };
+                for index in 0..i64::from(count) {
+                    self.describe(element, object, offset.wrapping_add(index * stride), link, depth + 1);
+                }
+            }
             (_, Term::Record(record)) => {
                 for member in self.table[record].members.clone() {
                     self.describe(member.term, object, offset.wrapping_add(member.offset as i64), link, depth + 1);

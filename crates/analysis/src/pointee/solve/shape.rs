@@ -4,7 +4,7 @@ use pointee_ir::Type;
 use smallvec::SmallVec;
 
 use super::{Clue, ClueId, Solver};
-use crate::pointee::evidence::{Evidence, FARTHEST, STATED};
+use crate::pointee::evidence::{Evidence, GUESS, STATED};
 use crate::pointee::table::{Answer, Fit, Keyword, Member, Origin, Record, RecordId, Term, Var};
 
 /// How many of the structs that pointers most often have are tried.
@@ -66,11 +66,11 @@ impl Solver<'_> {
         let accesses: SmallVec<[(ClueId, i32, Term); 8]> = self.graph.clues(var).filter_map(as_access).collect();
         let Some(&(clue, ..)) = accesses.iter().find(|&&(_, offset, _)| offset > 0) else { return };
         let answer = if accesses.iter().all(|&(.., term)| term == Term::BYTE) {
-            Answer::new(Term::BYTE, Evidence::Access, FARTHEST / 2)
+            Answer::new(Term::BYTE, Evidence::Access, GUESS)
         } else {
             let known = self.likely_record(&accesses[..accesses.len().min(MOST_COMPARED)], common);
             let record = known.unwrap_or_else(|| self.table.add_record(Origin::Shape, Keyword::None, ""));
-            Answer::new(Term::Record(record), Evidence::Shape, FARTHEST / 2)
+            Answer::new(Term::Record(record), Evidence::Shape, GUESS)
         };
         self.decide(var, answer, Some(clue));
     }

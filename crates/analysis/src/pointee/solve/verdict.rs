@@ -2,8 +2,8 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::vote::{Ballot, Candidate, Role, Voter};
 use super::Solver;
+use super::vote::{Ballot, Candidate, Role, Voter};
 use crate::pointee::evidence::{Evidence, Level, NAMED};
 use crate::pointee::sources::DEEPEST;
 use crate::pointee::table::{Answer, Term, Var};
@@ -128,7 +128,7 @@ impl Solver<'_> {
         let (table, record) = (&self.table, ballot.answer.term.record()?);
         let is_better = match table.alike(ballot.answer.term, before.term) {
             true => before.term.record().is_some_and(|it| table[it].is_structural) && !table[record].is_structural,
-            false => support >= MAJORITY && support > self.voter().support(&self.ballots, before.term),
+            false => support > self.voter().support(&self.ballots, before.term).max(MAJORITY / 2),
         };
         is_better.then_some((ballot.answer, ballot))
     }

@@ -7,11 +7,14 @@ use pointee_ir::Module;
 use smallvec::SmallVec;
 
 use super::{Clue, ClueId, Graph};
-use crate::pointee::evidence::{Evidence, FARTHEST, Level, Link, NAMED, STATED, Sign};
+use crate::pointee::evidence::{Evidence, FARTHEST, HEARSAY, Level, Link, NAMED, STATED, Sign};
 use crate::pointee::table::{Answer, Fit, Table, Term, Var};
 
 /// The levels that a type loses from a pointer into an object to the pointer to its start.
 pub(super) const OUTWARD: Level = 6;
+/// A step that loses no more levels than this never takes a type past that level.
+const FIRM_HOP: Level = 3;
+const FIRM_LEVEL: Level = 18;
 /// More candidates than this are not weighed: the pointer is generic.
 const MOST_CANDIDATES: usize = 12;
 
@@ -19,7 +22,10 @@ const MOST_CANDIDATES: usize = 12;
 pub(super) fn arrival(answer: Answer, hop: Level) -> Level {
     // `char *` is the other way to say `void *`.
     let generic = if answer.term == Term::BYTE { 4 } else { 0 };
-    (answer.level.max(NAMED) + hop + generic).min(FARTHEST)
+    let level = answer.level.max(NAMED);
+    // However long a chain of assignments is, it is as good as its start. Each doubtful step weakens it.
+    let limit = if hop <= FIRM_HOP { level.max(FIRM_LEVEL) } else { FARTHEST };
+    (level + hop + generic).min(limit)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +47,8 @@ pub struct Ballot {
     pub(super) weight: u32,
     /// Whether the term's pointers belong to one object or one use, and must not be shared.
     pub(super) borrowed: bool,
-    is_argument: bool,
+    /// How the pointer goes to the neighbour, or comes from it.
+    link: Option<Link>,
 }
 
 impl Ballot {
@@ -91,10 +98,10 @@ impl Voter<'_> {
                 role,
                 weight: weight.max(1),
                 borrowed: from.evidence == Evidence::Definition && from.level == STATED,
-                is_argument: false,
+                link: None,
             }
         };
-        Some(match about {
+        let ballot = match about {
             Clue::Holds { offset, term, sign, count, .. } => {
                 // A layout without a name, and bytes that may be in one, wait for a neighbour to bring it.
                 let is_nameless = term.record().is_some_and(|record| table[record].name.is_empty());
@@ -108,7 +115,7 @@ impl Voter<'_> {
                     role: Role::Use(sign),
                     weight,
                     borrowed: sign != Sign::Variable,
-                    is_argument: false,
+                    link: None,
                 }
             }
             Clue::Flow { other, link, incoming } => {
@@ -119,8 +126,7 @@ impl Voter<'_> {
                     _ => term,
                 };
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
-                let is_argument = incoming && matches!(link, Link::Argument | Link::Signature);
-                Ballot { is_argument, ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
+                Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
             }
             Clue::Inside { base, offset } => {
                 let from = neighbour(base)?;
@@ -133,7 +139,8 @@ impl Voter<'_> {
                 ballot(Role::Part, offset, from, from.term, OUTWARD, 3)
             }
             Clue::Size(_) => return None,
-        })
+        };
+        (ballot.answer.level <= HEARSAY).then_some(ballot)
     }
 
     /// Whether a ballot's type could be the variable's: it is at the start, or is one of an array.
@@ -160,13 +167,16 @@ impl Voter<'_> {
             Fit::Found(found) if found.whole && !found.strayed => 100,
             Fit::Found(found) if found.strayed => match ballot.role {
                 Role::Use(Sign::Access | Sign::Blind) if term != Term::BYTE => 30,
-_ if term == Term::BYTE => 85,
+                _ if term == Term::BYTE => 85,
                 _ if found.whole => 85,
                 _ => 40,
             },
             Fit::Found(found) if found.learned || ballot.offset != 0 => 95,
             Fit::Found(_) if is_bare => 55,
             Fit::Found(_) if matches!(ballot.role, Role::Use(Sign::ScalarTag | Sign::Blind)) => 95,
+            Fit::Found(found) if ballot.role == Role::Source && (found.shared || ballot.link == Some(Link::Return)) => {
+                97
+            }
             Fit::Found(_) if ballot.role == Role::Source => 85,
             Fit::Found(_) => 80,
             // The IR shows one member of a union, and taking the address of another leaves no trace.
@@ -183,11 +193,14 @@ _ if term == Term::BYTE => 85,
                 }
             }
             Fit::Gap(..) | Fit::Tolerated => 50,
-            Fit::Conflict if term == Term::BYTE => if ballot.offset == 0 { 30 } else { 70 },
+            Fit::Conflict if term == Term::BYTE => {
+                if ballot.offset == 0 {
+                    30
+                } else {
+                    70
+                }
+            }
             Fit::Conflict if ballot.offset != 0 => 0,
-            // A cast to a derived type is rarely written in a call.
-            Fit::Conflict if ballot.is_argument && table.fit(module, inner, 0, outer).found().is_some() => 5,
-            Fit::Conflict if ballot.role != Role::Source && table.fit(module, inner, 0, outer).found().is_some() => 70,
             Fit::Conflict if table.is_header(module, candidate, term) => 60,
             Fit::Conflict if table.is_header(module, term, candidate) => 40,
             Fit::Conflict if table.fit(module, inner, 0, outer).found().is_some() => 35,
@@ -195,10 +208,25 @@ _ if term == Term::BYTE => 85,
         }
     }
 
+    /// Whether a ballot is an argument that is only the first member of a candidate. Callers do not cast to a derived
+    /// type: the callee does.
+    fn is_passed_base(self, ballot: &Ballot, candidate: Term) -> bool {
+        let is_argument = ballot.role == Role::Source && matches!(ballot.link, Some(Link::Argument | Link::Signature));
+        let base = ballot.answer.term;
+        is_argument
+            && base != candidate
+            && base.record().is_some_and(|record| !self.table[record].is_structural && !self.table[record].is_anonymous())
+            && self.table.fit(self.module, candidate, 0, base).found().is_some_and(|found| !found.whole && !found.learned)
+    }
+
+    /// The percentage of the ballots' weight that backs a type, less what makes it an unlikely declaration.
     pub(super) fn support(self, ballots: &[Ballot], candidate: Term) -> u32 {
         let total: u64 = ballots.iter().map(|ballot| u64::from(ballot.weight)).sum();
         let backed = ballots.iter().map(|ballot| u64::from(ballot.weight * self.backing(ballot, candidate)));
-        (backed.sum::<u64>() / total.max(1)) as u32
+        let is_unlikely = candidate.record().is_some_and(|record| {
+            self.table[record].is_anonymous() || ballots.iter().any(|ballot| self.is_passed_base(ballot, candidate))
+        });
+        (backed.sum::<u64>() / total.max(1) / if is_unlikely { 3 } else { 1 }) as u32
     }
 
     /// The types that the ballots propose, best first.
@@ -218,9 +246,8 @@ _ if term == Term::BYTE => 85,
             }
         }
         for candidate in &mut candidates {
-            let term = candidate.ballot.answer.term;
-            let is_anonymous = term.record().is_some_and(|record| self.table[record].is_anonymous());
-            candidate.support = self.support(ballots, term) / (1 + u32::from(is_anonymous));
+            let support = self.support(ballots, candidate.ballot.answer.term);
+            candidate.support = if candidate.ballot.role == Role::Use(Sign::Blind) { support * 85 / 100 } else { support };
         }
         if candidates.len() > 1 {
             let sizes = self.graph.clues(var).filter_map(|(_, clue)| match clue {

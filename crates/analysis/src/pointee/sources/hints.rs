@@ -59,7 +59,7 @@ pub fn apply(solver: &mut Solver, hints: &[Hint]) -> Result<Vec<Term>, HintError
         hints.iter().zip(&terms).enumerate().filter(|(_, (hint, _))| !matches!(hint.slot, Slot::Inst(..)))
     {
         let slot = hint.slot.term(solver.module, &solver.table).or_else(|| rebuilt_field(solver, hint.slot));
-        fix(solver, index, slot.and_then(|slot| solver.table.element(slot).pointee()), term)?;
+        fix(solver, index, slot.and_then(|slot| solver.table.innermost_var(slot)), term)?;
     }
     Ok(terms)
 }

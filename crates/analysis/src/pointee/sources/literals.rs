@@ -12,9 +12,12 @@ const MOST_PARTS: u32 = 512;
 /// Finds the named struct behind each such literal: the only one with its size and its pointers.
 pub fn find_guises(solver: &mut Solver) {
     let table = &solver.table;
-    let content = |(global, _)| Some((global, table.element(table.content(global)).record().filter(|&it| table[it].is_literal())?));
+    let content = |(global, _)| {
+        Some((global, table.element(table.content(global)).record().filter(|&it| table[it].is_literal())?))
+    };
     let literals = solver.module.globals().filter_map(content);
-    let literals: Vec<_> = literals.filter_map(|(global, literal)| Some((global, literal, outline(solver, literal)?))).collect();
+    let literals: Vec<_> =
+        literals.filter_map(|(global, literal)| Some((global, literal, outline(solver, literal)?))).collect();
     let mut named: HashMap<_, Vec<RecordId>> =
         literals.iter().map(|(.., outline)| (outline.clone(), Vec::new())).collect();
     let sizes: HashSet<_> = literals.iter().map(|&(_, literal, _)| table[literal].size).collect();
@@ -29,7 +32,7 @@ pub fn find_guises(solver: &mut Solver) {
         if let [guise] = named[&outline][..] {
             solver.table[literal].guise = Some(guise);
             solver.enter(global);
- solver.spell_out(literal, guise);
+            solver.spell_out(literal, guise);
         }
     }
 }

@@ -34,7 +34,7 @@ impl Unit<'_> {
         match table.content(global) {
             _ if data.linkage.is_local() || data.is_reserved() => Vec::new(),
             content @ Term::Function { .. } => table.signature(content).iter().map(|part| part.pointee()).collect(),
-            content => vec![table.element(content).pointee()],
+            content => vec![table.innermost_var(content)],
         }
     }
 

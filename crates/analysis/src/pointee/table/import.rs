@@ -105,6 +105,10 @@ impl Table {
                 let element = self.instantiate(module, element);
                 self.array(element, length)
             }
+            &TypeKind::Vector { element, lanes, .. } if module.types.is_pointer(element) => {
+                let element = self.instantiate(module, element);
+                self.array(element, lanes.into())
+            }
             TypeKind::Named(_) => Term::Record(self.record_of(ty).unwrap_or_else(|| self.declare_struct(module, ty))),
             TypeKind::Struct(body) => {
                 let record = self.add_record(Origin::Literal, Keyword::None, "");

@@ -248,6 +248,12 @@ impl Table {
         term
     }
 
+    /// The variable of a pointer, or of the pointers in an array or a vector.
+    #[inline]
+    pub fn innermost_var(&self, term: Term) -> Option<Var> {
+        self.element(term).pointee()
+    }
+
     /// The variable of a global's address, whose answer is the global's content.
     #[inline]
     pub fn address(&self, global: Global) -> Var {
