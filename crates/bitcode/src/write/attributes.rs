@@ -5,7 +5,8 @@ use pointee_ir::attribute::{MemoryEffects, MemoryPlace};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Version, Vocabulary};
 
 use super::constants::encode_range;
-use super::numbering::{Numbering, Sparse};
+use super::numbering::Numbering;
+use super::tables::Sparse;
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
 use crate::encoding::{MEMORY_VERSION_SHIFT, encode_signed, states_type_since};

@@ -7,7 +7,8 @@ use pointee_ir::{
 
 use super::debug::{NodeWriter, location_extras};
 use super::metadata::attachments;
-use super::numbering::{Numbering, Sparse};
+use super::numbering::Numbering;
+use super::tables::Sparse;
 use crate::Error;
 use crate::codes::{self, block, body as code};
 use crate::error::Result;

@@ -4,7 +4,8 @@ use pointee_bitstream::Writer;
 use pointee_ir::{AsmTarget, BStr, GlobalData, GlobalKind, Module, SecondaryMap, Value, Vocabulary};
 use smallvec::SmallVec;
 
-use super::numbering::{Numbering, Sparse};
+use super::numbering::Numbering;
+use super::tables::Sparse;
 use crate::codes::module as code;
 use crate::encoding::encode_align;
 

@@ -5,7 +5,8 @@ use pointee_ir::{Attachment, BStr, Field, Md, MdData, Module, Node, NodeKind, Va
 use rayon::prelude::*;
 
 use super::debug::{NodeWriter, size_constants};
-use super::numbering::{Numbering, Sparse};
+use super::numbering::Numbering;
+use super::tables::Sparse;
 use crate::codes::{block, metadata as code};
 use crate::error::Result;
 

@@ -14,6 +14,7 @@ mod metadata;
 mod numbering;
 mod stand_in;
 mod survey;
+mod tables;
 mod types;
 
 use pointee_bitstream::{BlockInfo, Writer};

@@ -7,7 +7,7 @@ use pointee_ir::{
 };
 use rayon::prelude::*;
 
-use super::numbering::Sparse;
+use super::tables::Sparse;
 
 /// A set of ids that remembers their order.
 pub struct FirstUses<T> {

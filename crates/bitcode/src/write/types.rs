@@ -1,10 +1,75 @@
 //! The type table.
 
+use foldhash::HashSet;
 use pointee_bitstream::Writer;
-use pointee_ir::{StructBody, TypeKind, Vocabulary};
+use pointee_ir::{StructBody, Type, TypeKind, Types, Vocabulary};
+use smallvec::{SmallVec, smallvec};
 
 use super::numbering::Numbering;
+use super::tables::Dense;
 use crate::codes::{block, ty as code};
+
+/// The types in use, each after its parts. Only a struct behind a pointer may come later, which breaks cycles.
+pub struct TypeOrder<'a> {
+    types: &'a Types,
+    numbers: Dense<Type>,
+    /// Structs that a pointer points to, and that may have no number yet.
+    pointees: Vec<Type>,
+    entered: HashSet<Type>,
+}
+
+impl<'a> TypeOrder<'a> {
+    pub fn new(types: &'a Types) -> Self {
+        Self { types, numbers: Dense::default(), pointees: Vec::new(), entered: HashSet::default() }
+    }
+
+    #[inline]
+    pub fn number(&self, ty: Type) -> u64 {
+        self.numbers.number(ty)
+    }
+
+    pub fn order(&self) -> &[Type] {
+        self.numbers.order()
+    }
+
+    /// Adds a type and what it holds, without recursion, since named structs chain without limit.
+    pub fn add(&mut self, root: Type) {
+        let mut stack: SmallVec<[_; 16]> = smallvec![(root, false)];
+        while let Some((ty, has_parts)) = stack.pop() {
+            if has_parts || self.numbers.contains(ty) {
+                self.numbers.add(ty);
+            } else if self.types.is_pointer(ty) {
+                self.add_pointer_part(ty);
+            } else if self.entered.insert(ty) {
+                let fields =
+                    self.types.named(ty).and_then(|named| named.body()).into_iter().flat_map(|body| &body.fields);
+                stack.push((ty, true));
+                stack.extend(self.types[ty].parts().chain(fields.copied()).map(|part| (part, false)));
+            } else if self.types.named(ty).is_none() {
+                // A struct holds itself, so it is used before its record here too.
+                self.add_pointer_part(ty);
+            }
+        }
+    }
+
+    fn add_pointer_part(&mut self, ty: Type) {
+        match &self.types[ty] {
+            _ if self.numbers.contains(ty) => {}
+            TypeKind::Named(_) => self.pointees.push(ty),
+            kind => {
+                kind.parts().for_each(|part| self.add_pointer_part(part));
+                self.numbers.add(ty);
+            }
+        }
+    }
+
+    /// Adds the structs that were put off. This comes last.
+    pub fn add_pointees(&mut self) {
+        while let Some(ty) = self.pointees.pop() {
+            self.add(ty);
+        }
+    }
+}
 
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) {
     writer.block(block::TYPES, |writer| {

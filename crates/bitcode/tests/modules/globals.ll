@@ -65,6 +65,9 @@ define i8* @borrows() {
   ret i8* blockaddress(@jumps, %there)
 }
 
+%value = type { [1 x %inner] }
+%inner = type { i16 }
+declare %value @by_value(%value)
 declare noalias nonnull dereferenceable(8) i8* @allocate(i64 zeroext, i64 inreg, ...) allocsize(0, 1) alignstack(16)
 declare void @copies(%pair* sret, %pair* byval align 8, i8* nocapture readonly) argmemonly ; ..8
 declare void @copies(%pair* sret, %pair* byval(%pair) align 8, i8* nocapture readonly) argmemonly ; 9..11
