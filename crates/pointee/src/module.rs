@@ -8,6 +8,7 @@ use pointee_ir::{self as ir, Dialect, Pointers, Version};
 use pointee_transform::{Outcome, Refusal, lower, retype, upgrade};
 
 use crate::target::version_in;
+use crate::types::Hints;
 use crate::{Error, Reader, Result, Target};
 
 /// A module of LLVM IR that has passed the verifier.
@@ -59,7 +60,16 @@ impl Module {
     ///
     /// The result behaves the same. What the target cannot express gives [`Error::Refused`].
     pub fn retype(self, target: Target) -> Result<Self> {
-        self.transform(|ir, outcome| retype::retype(ir, target.version, target.profile, &[], outcome))
+        self.retype_with(target, &Hints::default())
+    }
+
+    /// As [`retype`](Self::retype), with the types of some pointers fixed. Typed input takes no hints.
+    pub fn retype_with(self, target: Target, hints: &Hints) -> Result<Self> {
+        let hints = hints.checked_for(&self)?;
+        if self.is_typed() && !hints.is_empty() {
+            return Err(Error::AlreadyTyped);
+        }
+        self.transform(|ir, outcome| retype::retype(ir, target.version, target.profile, &hints, outcome))
     }
 
     /// Rewrites the module for another version of LLVM, from 7 up, without inferring anything.

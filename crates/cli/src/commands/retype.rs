@@ -2,6 +2,7 @@ use clap::builder::PossibleValuesParser;
 use pointee::{Result, Target};
 
 use crate::console::{Console, Status};
+use crate::input::HintsFile;
 use crate::rewrite::Rewrite;
 
 /// Recover pointee types and write typed-pointer IR for LLVM 7 to 14
@@ -20,11 +21,15 @@ pub struct Retype {
 
     #[command(flatten)]
     files: Rewrite,
+
+    #[command(flatten)]
+    hints: HintsFile,
 }
 
 impl Retype {
     pub fn run(self, console: &Console) -> Result<Status> {
         let target = Target::new(self.llvm, self.consumer.as_deref())?;
-        Ok(self.files.run(console, |module| module.retype(target)))
+        let hints = self.hints.open()?;
+        Ok(self.files.run(console, |module| module.retype_with(target, &hints)))
     }
 }

@@ -1,0 +1,135 @@
+//! The C interface. `include/pointee.h` is generated from this file by its test, when `BLESS=1` is set.
+
+#![allow(unsafe_code, reason = "C passes raw pointers and looks symbols up by name")]
+
+use std::ffi::{CStr, CString, c_char, c_void};
+use std::panic::{self, AssertUnwindSafe};
+
+use pointee::types::{self, Filter};
+use pointee::{Error, Format, Module, Target};
+
+/// How a job ended.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum PointeeStatus {
+    Done = 0,
+    /// The input is not valid IR.
+    BadInput = 1,
+    /// A version or consumer that the job does not take.
+    BadArgument = 2,
+    /// A fault of pointee's own.
+    Bug = 3,
+    /// The target cannot express the module.
+    Refused = 4,
+}
+
+/// The output of a job, or why there is none.
+pub struct PointeeResult {
+    status: PointeeStatus,
+    /// With a zero byte after the output.
+    data: Vec<u8>,
+    message: CString,
+}
+
+/// Retypes text or bitcode.
+///
+/// `llvm` is a version from 7 to 14, or 0 for 14 or the consumer's own. `consumer` is "nvvm", "spir" or null.
+/// The output is bitcode if `bitcode` is set, else text.
+///
+/// # Safety
+///
+/// `input` points to `size` bytes. `consumer` is null or ends with a zero byte.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pointee_retype(
+    input: *const c_void,
+    size: usize,
+    llvm: u8,
+    consumer: *const c_char,
+    bitcode: bool,
+) -> Box<PointeeResult> {
+    let input = unsafe { bytes(input, size) };
+    let consumer = (!consumer.is_null()).then(|| unsafe { CStr::from_ptr(consumer) }.to_string_lossy());
+    run(|output| {
+        let target = Target::new((llvm != 0).then_some(llvm), consumer.as_deref())?;
+        let module = Module::read(input)?.retype(target)?;
+        module.write(if bitcode { Format::Bitcode } else { Format::Text }, output)?;
+        Ok(module)
+    })
+}
+
+/// Recovers the types of text or bitcode, as the JSON that `pointee types --json` writes.
+///
+/// # Safety
+///
+/// `input` points to `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pointee_types_json(input: *const c_void, size: usize) -> Box<PointeeResult> {
+    let input = unsafe { bytes(input, size) };
+    run(|output| {
+        let module = Module::read(input)?;
+        let written = types::write_json(&[module.analyse()], &Filter::default(), output);
+        written.map_err(|source| Error::Write { path: None, source })?;
+        Ok(module)
+    })
+}
+
+/// How the job ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn pointee_status(result: &PointeeResult) -> PointeeStatus {
+    result.status
+}
+
+/// The output, which is empty unless the job is done. A zero byte follows it. It lives as long as the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn pointee_data(result: &PointeeResult) -> *const c_char {
+    result.data.as_ptr().cast()
+}
+
+/// The size of the output, without the zero byte.
+#[unsafe(no_mangle)]
+pub extern "C" fn pointee_size(result: &PointeeResult) -> usize {
+    result.data.len() - 1
+}
+
+/// The error, or for a job that is done its warnings and notes, a line each. It lives as long as the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn pointee_message(result: &PointeeResult) -> *const c_char {
+    result.message.as_ptr()
+}
+
+/// Frees a result, or does nothing with null.
+#[unsafe(no_mangle)]
+pub extern "C" fn pointee_free(result: Option<Box<PointeeResult>>) {
+    drop(result);
+}
+
+/// # Safety
+///
+/// `start` points to `size` bytes that outlive the call from C.
+unsafe fn bytes<'a>(start: *const c_void, size: usize) -> &'a [u8] {
+    if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), size) } }
+}
+
+fn run(job: impl FnOnce(&mut Vec<u8>) -> pointee::Result<Module>) -> Box<PointeeResult> {
+    let mut data = Vec::new();
+    // A panic must not end the caller's process.
+    let (status, message) = match panic::catch_unwind(AssertUnwindSafe(|| job(&mut data))) {
+        Ok(Ok(module)) => (PointeeStatus::Done, [&module.log().warnings[..], &module.log().notes].concat().join("\n")),
+        Ok(Err(error)) => (status_of(&error), error.to_string()),
+        Err(_) => (PointeeStatus::Bug, "pointee panicked, which is a bug".into()),
+    };
+    if !matches!(status, PointeeStatus::Done) {
+        data = Vec::new();
+    }
+    data.push(0);
+    Box::new(PointeeResult { status, data, message: CString::new(message.replace('\0', "\\00")).unwrap_or_default() })
+}
+
+fn status_of(error: &Error) -> PointeeStatus {
+    match error {
+        Error::Argument(_) => PointeeStatus::BadArgument,
+        Error::Bug(_) => PointeeStatus::Bug,
+        Error::Refused(_) => PointeeStatus::Refused,
+        _ => PointeeStatus::BadInput,
+    }
+}
