@@ -200,3 +200,8 @@ pub fn check_all<T: Sync>(
     assert!(!cases.is_empty(), "there are no cases");
     assert!(failures.is_empty(), "{} of {} failed:\n{}", failures.len(), cases.len(), failures.join("\n"));
 }
+
+/// The Rust in the docs compiles.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/libraries.md")]
+struct Libraries;
