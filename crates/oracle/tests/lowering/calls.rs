@@ -82,7 +82,7 @@ fn check(machine: &Machine) {
         .map(|(name, text)| machine.assemble(&shared.write(name, text)).unwrap());
     let new = modules.each_ref().map(|module| machine.compile(module, 22).unwrap());
     let expected = machine.execute(&[&new[0], &new[1]], &shared).unwrap();
-    let cases: Vec<_> = crate::versions().into_iter().flat_map(|version| [(version, 0), (version, 1)]).collect();
+    let cases: Vec<_> = crate::versions("7 14").into_iter().flat_map(|version| [(version, 0), (version, 1)]).collect();
     check_all(
         &cases,
         |(version, side)| format!("{} for LLVM {version}", ["callers", "callees"][*side]),

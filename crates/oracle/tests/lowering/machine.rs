@@ -30,7 +30,7 @@ impl Machine {
     /// Compiles a module with one version of LLVM, lowering it first if that is an old one.
     pub fn compile(&self, module: &Path, version: u8) -> Checked<PathBuf> {
         let object = module.with_extension(format!("{version}.o"));
-        let input = if version < 22 { lower(module, version)? } else { module.into() };
+        let input = if version < 22 { lower(module, version, "ll")? } else { module.into() };
         let mut llc = Command::new(Llvm::get(version).tool("llc"));
         run_quietly(llc.args(["-O1", "-relocation-model=pic", "-filetype=obj", "-o"]).args([&object, &input]))?;
         Ok(object)
@@ -51,15 +51,15 @@ impl Machine {
             .args(&self.linker[1..])
             .args(objects)
             .arg(runtime)
-            .args(["-lm", "-o"])
+            .args(["-lm", "-latomic", "-o"])
             .arg(&program))?;
         run!(self.runner, program)
     }
 }
 
 /// Retypes or converts a module, and has that version of LLVM verify the result.
-pub fn lower(module: &Path, version: u8) -> Checked<PathBuf> {
-    let output = module.with_extension(format!("{version}.ll"));
+pub fn lower(module: &Path, version: u8, format: &str) -> Checked<PathBuf> {
+    let output = module.with_extension(format!("{version}.{format}"));
     let command = if version <= 14 { "retype" } else { "convert" };
     run!(pointee!(), command, module, "--llvm", version.to_string(), "-o", &output)?;
     Llvm::get(version).verify(&output)?;

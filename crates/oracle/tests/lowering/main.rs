@@ -1,6 +1,6 @@
 //! Lowered code must compute what LLVM 22 computes, and link with what it compiles.
 //!
-//! `POINTEE_VERSIONS="8 9 10"` names other targets than LLVM 7 and 14.
+//! `POINTEE_VERSIONS="8 9 10"` names other targets than each test's own.
 
 mod calls;
 mod machine;
@@ -8,7 +8,7 @@ mod operations;
 mod random;
 mod traps;
 
-fn versions() -> Vec<u8> {
-    let list = std::env::var("POINTEE_VERSIONS").unwrap_or("7 14".into());
+fn versions(default: &str) -> Vec<u8> {
+    let list = std::env::var("POINTEE_VERSIONS").unwrap_or(default.into());
     list.split_whitespace().map(|version| version.parse().expect("a version in POINTEE_VERSIONS")).collect()
 }

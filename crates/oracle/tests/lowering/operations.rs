@@ -158,7 +158,7 @@ fn check(machine: &Machine) {
         |version, scratch: &Scratch| machine.execute(&[&machine.compile(&module, version)?, &driver], scratch);
     let expected = results(22, &shared).unwrap();
     check_all(
-        &crate::versions(),
+        &crate::versions("7 14"),
         |version| format!("LLVM {version}"),
         |&version, scratch| compare(&expected, &results(version, scratch)?),
     );

@@ -7,6 +7,7 @@ use pointee_oracle::{Llvm, check_all, run};
 
 use crate::machine::{X86_64, compare, lower};
 
+const FORMATS: [&str; 2] = ["ll", "bc"];
 const LEVELS: [&str; 5] = ["-O2", "-O0", "-O3", "-O1", "-Os"];
 
 fn seeds() -> Vec<usize> {
@@ -45,8 +46,11 @@ fn csmith_programs_print_the_same() {
                 run(clang.arg(&source).arg("-o").arg(&module))?;
                 run!("cc", X86_64.compile(&module, 22)?, "-o", &program)?;
                 let Ok(expected) = run!("timeout", "1", &program) else { continue };
-                for version in crate::versions() {
-                    compare(&expected, &Llvm::get(version).execute(&lower(&module, version)?, seed % 4 == 1)?)?;
+                for version in crate::versions("7 14") {
+                    compare(
+                        &expected,
+                        &Llvm::get(version).execute(&lower(&module, version, FORMATS[seed / 2 % 2])?, seed % 4 == 1)?,
+                    )?;
                 }
                 break;
             }
@@ -66,9 +70,9 @@ fn random_ir_stays_valid() {
             let module = X86_64.assemble(&text)?;
             run!(llvm.tool("opt"), LEVELS[seed % LEVELS.len()], &module, "-o", scratch.path("optimised.bc"))?;
             let modules = [module, scratch.path("optimised.bc")];
-            crate::versions()
-                .into_iter()
-                .try_for_each(|version| modules.iter().try_for_each(|module| lower(module, version).map(drop)))
+            crate::versions("7 14").into_iter().try_for_each(|version| {
+                modules.iter().try_for_each(|module| lower(module, version, FORMATS[seed % 2]).map(drop))
+            })
         },
     );
 }

@@ -12,10 +12,11 @@ fn traps_print_what_they_should() {
         let module = program.build(scratch)?;
         let expected =
             fs::read_to_string(program.path.with_extension("expected")).map_err(|error| error.to_string())?;
-        for version in crate::versions() {
-            let (llvm, lowered) = (Llvm::get(version), lower(&module, version)?);
-            for optimise in [false, true] {
-                let compared = llvm.execute(&lowered, optimise).and_then(|found| compare(&expected, &found));
+        for version in crate::versions("7 11 14 16") {
+            for (format, optimise) in [("ll", false), ("bc", true)] {
+                let lowered = lower(&module, version, format)?;
+                let compared =
+                    Llvm::get(version).execute(&lowered, optimise).and_then(|found| compare(&expected, &found));
                 compared
                     .map_err(|cause| format!("LLVM {version}{}: {cause}", if optimise { " with -O2" } else { "" }))?;
             }

@@ -48,6 +48,7 @@ impl<'a> Site<'a> {
         let emitter = Emitter {
             module: builder.module,
             lowering: self.lowering,
+            function: self.function,
             fast_math: builder.body[inst].flags & Flags::FAST,
             builder: RefCell::new(builder),
             imports: RefCell::new(&mut self.imports),
@@ -98,6 +99,7 @@ pub(super) fn gather<'a>(module: &mut Module, sites: impl IntoIterator<Item = Si
 pub(super) struct Emitter<'a, 'm> {
     pub module: &'m Module,
     pub lowering: &'a Lowering,
+    pub function: Global,
     /// The flags of the instruction that is replaced.
     pub fast_math: Flags,
     builder: RefCell<&'a mut Builder<'m>>,

@@ -62,6 +62,15 @@ pub(super) fn repair(module: &mut Module, lowering: &Lowering, report: &mut Repo
         let own = plans[function].as_deref();
         body.rewrite(module, |builder, inst| match (builder.body[inst].op, own) {
             (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => planner.call(&mut site, builder, inst),
+            (Op::VaArg, _) if !planner.watch.get(builder.body[inst].ty).is_empty() => {
+                let ty = spell_type(module, builder.body[inst].ty);
+                site.refuse(
+                    builder,
+                    inst,
+                    format!("{} would look for a `va_arg` of `{ty}` in another place", lowering.target),
+                );
+                Edit::Keep
+            }
             (Op::Ret, Some(plan)) if plan.result != plan.old.result => {
                 let value = builder.body.operands(inst)[0];
                 builder.body.operands_mut(inst)[0] = site.emit(builder, inst, |e| e.carry(value, plan.result));

@@ -1,13 +1,15 @@
 //! Atomic operations that the target lacks, or restricts.
 
+use bstr::ByteSlice;
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{
-    Access, Align, BinaryOp, Builder, Edit, Flags, Inst, Intrinsic, Module, Op, Ordering, RmwOp, Type, TypeKind, Value,
-    Version, Vocabulary,
+    Access, Align, BinaryOp, Builder, Edit, Flags, Global, Inst, Intrinsic, Module, Op, Ordering, RmwOp, Type,
+    TypeKind, Value, Version, Vocabulary,
 };
 
 use super::super::Lowering;
 use super::super::emit::{Emitter, Site};
+use super::super::platform::Arch;
 
 pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
     let (module, lowering) = (builder.module, site.lowering);
@@ -35,14 +37,18 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
     }
     builder.body[inst].op = op;
 
-    let whole_vector = module.types.lanes(ty).is_some() && lowering.target < 22;
+    let needs_library = lowering.needs_libatomic(module, site.function, ty);
+    let as_integer = needs_library || (module.types.lanes(ty).is_some() && lowering.target < 22);
     match op {
-        Op::Load(_) if whole_vector => site.replace(builder, inst, "load atomic", |e, operands| {
+        Op::Load(_) if as_integer => site.replace(builder, inst, "load atomic", |e, operands| {
             e.as_type(e.access(op, flags, e.integer_for(ty), operands[0], &[]), ty)
         }),
-        Op::Store(_) if whole_vector => site.replace(builder, inst, "store atomic", |e, operands| {
+        Op::Store(_) if as_integer => site.replace(builder, inst, "store atomic", |e, operands| {
             e.access(op, flags, e.integer_for(ty), operands[1], &[e.as_integer(operands[0])])
         }),
+        Op::CmpXchg { .. } if needs_library => {
+            site.replace(builder, inst, "cmpxchg", |e, operands| e.access(op, flags, ty, operands[0], &operands[1..]))
+        }
         Op::AtomicRmw(rmw, access) if flags.contains(Flags::ELEMENTWISE) && lowering.target < 23 => {
             site.replace(builder, inst, "elementwise", |e, operands| {
                 let (element, flags) = (module.types.scalar(ty), flags - Flags::ELEMENTWISE);
@@ -57,7 +63,7 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
                 )
             })
         }
-        Op::AtomicRmw(rmw, access) if !lowering.has_rmw(module, rmw, ty) => {
+        Op::AtomicRmw(rmw, access) if !lowering.has_rmw(module, site.function, rmw, ty) => {
             site.replace(builder, inst, rmw.keyword(), |e, operands| {
                 e.read_modify_write(rmw, access, flags, operands[0], operands[1])
             })
@@ -67,7 +73,17 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
 }
 
 impl Lowering {
-    fn has_rmw(&self, module: &Module, op: RmwOp, ty: Type) -> bool {
+    /// Without `cmpxchg16b`, old back ends call `__sync_*_16`, which no library has.
+    fn needs_libatomic(&self, module: &Module, function: Global, ty: Type) -> bool {
+        let features =
+            || module.attrs.string(module.attrs[module[function].function()?.attrs].function, "target-features");
+        self.platform.arch == Arch::X86_64
+            && self.crosses(19)
+            && module.layout(ty).is_some_and(|layout| layout.bits == 128)
+            && !features().is_some_and(|features| features.contains_str("+cx16"))
+    }
+
+    fn has_rmw(&self, module: &Module, function: Global, op: RmwOp, ty: Type) -> bool {
         let since = match (&module.types[ty], op) {
             (TypeKind::Pointer { .. }, _) => 15,
             // Until then, the back end of AArch64 stops at it.
@@ -82,6 +98,7 @@ impl Lowering {
             _ => 0,
         };
         self.target >= since
+            && !self.needs_libatomic(module, function, ty)
             && !self.is_soft(module, ty)
             && !self.lacks_op(module, Op::AtomicRmw(op, Access::default()), ty)
     }
@@ -98,6 +115,11 @@ fn at_least(success: Ordering, failure: Ordering) -> Ordering {
 impl Emitter<'_, '_> {
     /// A load, store, `atomicrmw` or `cmpxchg` of a type.
     fn access(&self, op: Op, flags: Flags, ty: Type, address: Value, values: &[Value]) -> Value {
+        if let Some(ordering) = op.access().and_then(|access| access.ordering)
+            && self.lowering.needs_libatomic(self.module, self.function, ty)
+        {
+            return self.call_libatomic(op, ordering, address, values);
+        }
         self.build(|builder| {
             let address = [builder.pointing_to(address, ty)];
             match op {
@@ -106,6 +128,27 @@ impl Emitter<'_, '_> {
                 _ => builder.emit(op, flags, &[&address, values].concat()),
             }
         })
+    }
+
+    /// A load, store or `cmpxchg` of an `i128`.
+    fn call_libatomic(&self, op: Op, ordering: Ordering, address: Value, values: &[Value]) -> Value {
+        // C has `memory_order_consume` between the first two.
+        let number = |ordering: Ordering| {
+            self.module.int(Type::I32, if ordering > Ordering::Monotonic { i64::from(ordering.code()) - 1 } else { 0 })
+        };
+        match op {
+            Op::CmpXchg { failure, .. } => {
+                let access = Access::aligned(Align::covering(16));
+                let slot = self.build(|builder| builder.stack_slot(Type::I128, Align::covering(16)));
+                self.build(|builder| builder.store(values[0], slot, access));
+                let arguments = [address, slot, values[1], number(at_least(ordering, failure)), number(failure)];
+                let done = self.icmp(Ne, self.import("__atomic_compare_exchange_16", Type::I8, &arguments), 0);
+                let old = self.build(|builder| builder.load(Type::I128, slot, access));
+                self.assemble(self.module.types.tuple([Type::I128, Type::I1]), [old, done])
+            }
+            Op::Store(_) => self.import("__atomic_store_16", Type::VOID, &[address, values[0], number(ordering)]),
+            _ => self.import("__atomic_load_16", Type::I128, &[address, number(ordering)]),
+        }
     }
 
     /// A vector of pointers as one of integers, and any other type as it is.
@@ -130,7 +173,7 @@ impl Emitter<'_, '_> {
     /// An `atomicrmw`, or a loop of `cmpxchg` on the bits, since a NaN never equals itself.
     fn read_modify_write(&self, op: RmwOp, access: Access, flags: Flags, address: Value, value: Value) -> Value {
         let (ty, bits) = (self.ty(value), self.integer_for(self.ty(value)));
-        if self.lowering.has_rmw(self.module, op, ty) {
+        if self.lowering.has_rmw(self.module, self.function, op, ty) {
             return self.access(Op::AtomicRmw(op, access), flags, ty, address, &[value]);
         } else if op == RmwOp::Xchg && ty != bits {
             return self.as_type(self.read_modify_write(op, access, flags, address, self.as_integer(value)), ty);

@@ -87,7 +87,7 @@ impl Lowering {
         if self.predates(versions) {
             self.needs(format_args!("`{name}`"), versions.first)
         } else {
-            format!("`{name}` does not work in {} as it is used here, and has no equivalent", self.target)
+            format!("`{name}` does not work for this consumer as it is used here, and has no equivalent")
         }
     }
 }

@@ -81,11 +81,10 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
         site.refuse(builder, inst, fault);
         return Edit::Keep;
     }
-    let function = site.function;
     site.replace(builder, inst, "asm", |e, _| {
         syntax.filter(|_| sets_flags).into_iter().for_each(|syntax| syntax.read_flags(&mut statement));
         match (labels, syntax) {
-            (Labels::Addresses, _) => pass_addresses(e, function, &mut statement),
+            (Labels::Addresses, _) => pass_addresses(e, &mut statement),
             (Labels::Stubs, Some(syntax)) => syntax.add_stubs(&mut statement),
             _ => {}
         }
@@ -97,13 +96,13 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
 }
 
 /// Until LLVM 15, each label is also an argument.
-fn pass_addresses(e: &Emitter<'_, '_>, function: pointee_ir::Global, statement: &mut Statement) {
+fn pass_addresses(e: &Emitter<'_, '_>, statement: &mut Statement) {
     let ty = e.module.pointer_to(Type::I8, e.module.data_layout().program_space);
     for operand in &mut statement.operands {
         if let Role::Label(edge) = operand.role
             && let Some(block) = statement.successors[edge].as_block()
         {
-            let address = e.module.constants.intern(ty, ConstKind::BlockAddress { function, block });
+            let address = e.module.constants.intern(ty, ConstKind::BlockAddress { function: e.function, block });
             let constraint = if e.lowering.target < 14 { "X" } else { "i" };
             *operand = Operand { constraint: constraint.into(), role: Role::Argument(address, Default::default()) };
         }
