@@ -63,7 +63,9 @@ fn retype_wildly(text: &str) -> Checked<Vec<u8>> {
     let mut module = pointee_text::parse(text.as_bytes(), None).map_err(|error| error.to_string())?;
     let hints = wild_hints(&module);
     require!(!hints.is_empty(), "there are no pointers");
-    retype(&mut module, Version(14), None, &hints, &mut Outcome::default()).map_err(|refusal| refusal.to_string())?;
+    let mut outcome = Outcome::default();
+    retype(&mut module, Version(14), None, &hints, &mut outcome).map_err(|refusal| refusal.to_string())?;
+    require!(outcome.notes.is_empty(), "{:?}", outcome.notes);
     let mut output = Vec::new();
     pointee_text::print(&module, &mut output).map_err(|error| error.to_string())?;
     Ok(output)

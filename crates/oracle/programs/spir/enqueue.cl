@@ -1,4 +1,4 @@
-// build: clang-22 -x cl -target spir64 -cl-std=CL2.0 -O2 -c -emit-llvm $IN -o $OUT
+// build: clang-22 -x cl -target spir64 -cl-std=CL2.0 -O1 -g -c -emit-llvm $IN -o $OUT
 // expect: OpTypeQueue|OpTypeDeviceEvent|OpEnqueueKernel|OpEnqueueMarker|OpBuildNDRange|OpReleaseEvent|OpGetKernelWorkGroupSize
 // Kernels enqueued from the device, with events and local memory.
 kernel void parent(global int *data, uint count) {

@@ -13,7 +13,7 @@ mod placement;
 mod twins;
 
 use pointee_analysis::pointee::{self, Hint, Pointees};
-use pointee_ir::{Dialect, Global, Module, Pointers, Type, Version};
+use pointee_ir::{Dialect, Global, Module, Pointers, Substitution, Type, Version, Vocabulary};
 
 use self::constant::ConstantTyper;
 use self::intrinsic::Declarations;
@@ -95,4 +95,21 @@ fn add_pointees(module: &mut Module, target: Version, profile: &Profile, hints: 
         |constants, module, function, body| body::retype(module, &plan, constants, function, body),
     );
     variants.into_iter().flatten().for_each(|variant| declarations.redirect(module, variant));
+    drop_newer_floats(module, target);
+}
+
+/// Debug info and mangled names can bring back, behind a pointer, a float that the lowering has made an integer.
+fn drop_newer_floats(module: &mut Module, target: Version) {
+    struct Bits(Version);
+
+    impl Substitution for Bits {
+        fn replace_type(&self, module: &Module, ty: Type) -> Option<Type> {
+            let kind = module.types.float_kind(ty).filter(|kind| !kind.versions().contains(self.0))?;
+            Some(module.types.int(kind.bits()))
+        }
+    }
+
+    if (0..module.types.id_bound()).any(|index| Bits(target).replace_type(module, Type::at(index)).is_some()) {
+        module.substitute(&Bits(target));
+    }
 }

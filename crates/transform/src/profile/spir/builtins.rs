@@ -30,7 +30,9 @@ pub(super) fn signature(module: &Module, function: &GlobalData, wish: Type) -> T
         pairs.for_each(|(param, mangled)| mangled.pointee.into_iter().for_each(|pointee| point(param, pointee)));
     } else if is_untyped(name) {
         let Signature { result, params, .. } = &mut signature;
-        params.iter_mut().chain([result]).for_each(|ty| point(ty, Type::I8));
+        // Of the private pointers, only the result of `to_private` is a `void*`.
+        let shared = params.iter_mut().filter(|ty| types.address_space(**ty) != Some(0));
+        shared.chain([result]).for_each(|ty| point(ty, Type::I8));
         for (position, pointee) in enqueue_pointees(module, name, params.len()) {
             params.get_mut(position).into_iter().for_each(|param| point(param, pointee));
         }

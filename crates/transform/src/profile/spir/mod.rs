@@ -13,7 +13,7 @@ mod widths;
 
 use bstr::ByteSlice;
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::{Module, Op, RmwOp, Signature, Type, Version};
+use pointee_ir::{Global, GlobalData, Module, Op, RmwOp, Signature, Type, Version};
 
 use super::{Profile, cmpxchg};
 use crate::lower::Quirks;
@@ -42,7 +42,7 @@ pub(super) static SPIR: Profile = Profile {
     ],
     rejects: limits::ty,
     signature: builtins::signature,
-    last: &[drop_debug_info, handles::replace, forms::restate, blocks::arrange, limits::check],
+    last: &[drop_debug_info, name_blocks, handles::replace, forms::restate, blocks::arrange, limits::check],
 };
 
 /// Of the others, the translator refuses some, drops some, and gets the overflow of a product wrong.
@@ -76,6 +76,21 @@ fn adapt_header(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
         module.named_nodes_mut("opencl.ocl.version").push(version);
         outcome.count("added `!opencl.ocl.version`", 1);
     }
+    Vec::new()
+}
+
+/// The translator knows the function of a block by how its name ends, which is no longer so once LLVM has numbered it.
+fn name_blocks(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+    const ENDING: &[u8] = b"_block_invoke";
+    let rename = |(global, data): (Global, &GlobalData)| {
+        let (stem, number) = data.name().rsplit_once_str(ENDING).filter(|_| data.linkage.is_local())?;
+        number.strip_prefix(b".")?.iter().all(u8::is_ascii_digit).then(|| (global, [stem, number, ENDING].concat()))
+    };
+    let mut renamed: Vec<_> = module.globals().filter_map(rename).collect();
+    let symbols = if renamed.is_empty() { Default::default() } else { module.symbols() };
+    renamed.retain(|(_, name)| !symbols.contains_key(name.as_bstr()));
+    outcome.count("renamed the function of a block", renamed.len());
+    renamed.into_iter().for_each(|(global, name)| module[global].set_name(name));
     Vec::new()
 }
 
