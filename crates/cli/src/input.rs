@@ -1,6 +1,6 @@
 //! The options that say how inputs are read.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pointee::types::Hints;
 use pointee::{Module, Reader, Result};
@@ -18,10 +18,6 @@ impl Pick {
     pub fn reader(&self) -> Reader {
         self.module.iter().fold(Reader::default(), Reader::picking)
     }
-
-    pub fn open(&self, path: &Path) -> Result<Module> {
-        self.reader().read(&Reader::load(path)?)
-    }
 }
 
 /// The input of a command that looks at one module.
@@ -38,7 +34,7 @@ pub struct Input {
 impl Input {
     pub fn run(&self, console: &Console, job: impl Fn(&Module) -> Result<()> + Sync) -> Status {
         console.for_each(std::slice::from_ref(&self.input), |input| {
-            let module = self.pick.open(input)?;
+            let module = self.pick.reader().open(input)?;
             job(&module)?;
             let log = module.log().clone();
             abandon(module);

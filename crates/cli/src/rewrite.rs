@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use pointee::{Error, Format, Module, Result};
+use pointee::{Error, Format, Module, Reader, Result};
 
 use crate::console::{Console, Status};
 use crate::input::{Pick, abandon};
@@ -38,12 +38,23 @@ enum Emit {
 
 impl Rewrite {
     pub fn run(&self, console: &Console, job: impl Fn(Module) -> Result<Module> + Sync) -> Status {
+        self.run_for(None, console, job)
+    }
+
+    /// As [`run`](Self::run), for a job whose result this version of LLVM will read.
+    pub fn run_for(
+        &self,
+        llvm: Option<u8>,
+        console: &Console,
+        job: impl Fn(Module) -> Result<Module> + Sync,
+    ) -> Status {
+        let reader = llvm.into_iter().fold(self.pick.reader(), Reader::converting_to);
         let destinations = match self.destinations() {
             Ok(destinations) => destinations,
             Err(error) => return console.error(None, &error),
         };
         console.for_each(&self.inputs, |input| {
-            let module = job(self.pick.open(input)?)?;
+            let module = job(reader.open(input)?)?;
             let (destination, log) = (destinations.get(input).map(PathBuf::as_path), module.log().clone());
             output::write(console, destination, |out| module.write(self.format(destination), out))?;
             if self.inputs.len() == 1 {

@@ -38,7 +38,7 @@ impl Module {
 
     /// Reads and verifies a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::read(Reader::load(path)?)
+        Reader::default().open(path)
     }
 
     /// The major version of LLVM whose dialect the module is in, and will be written in.

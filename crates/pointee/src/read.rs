@@ -24,6 +24,7 @@ const HOW_TO_COMPILE: &str = "get IR with `clang -c -emit-llvm -g` or `rustc --e
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     rules: Option<Version>,
+    destination: Option<Version>,
     pick: Option<String>,
 }
 
@@ -32,6 +33,11 @@ impl Reader {
     pub fn with_rules_of(self, llvm: u8) -> Result<Self> {
         let rules = version_in(Version::OLDEST..=Version::NEWEST, llvm, "the known rules are those of")?;
         Ok(Self { rules: Some(rules), ..self })
+    }
+
+    /// Also accepts what this version accepts, if it is newer than the input, and keeps the debug info that it keeps.
+    pub fn converting_to(self, llvm: u8) -> Self {
+        Self { destination: Some(Version(llvm).min(Version::NEWEST)), ..self }
     }
 
     /// Takes one module of an input that holds several, by its member's name or by its number from 0.
@@ -67,6 +73,11 @@ impl Reader {
         }
     }
 
+    /// As [`read`](Self::read), from a file.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Module> {
+        self.read(&Self::load(path)?)
+    }
+
     /// Reads and verifies every module of an input, or the one that was picked.
     pub fn read_all(&self, bytes: &[u8]) -> Result<Vec<Module>> {
         if !pointee_bitcode::is_binary(bytes) {
@@ -89,7 +100,7 @@ impl Reader {
     fn decode(&self, unit: &Unit) -> Result<Module> {
         let member = if unit.name.is_empty() { String::new() } else { format!("in {}: ", unit.name) };
         let ir = unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?;
-        let findings = verify(&ir, self.rules).map_err(|fault| Error::invalid(&ir, fault))?;
+        let findings = self.verify(&ir, self.rules)?;
         Ok(self.accept(ir, findings))
     }
 
@@ -107,7 +118,7 @@ impl Reader {
         };
         let parse = |rules| {
             let ir = pointee_text::parse(&source, rules).map_err(|error| diagnose(&source, error))?;
-            let findings = verify(&ir, rules).map_err(|fault| Error::invalid(&ir, fault))?;
+            let findings = self.verify(&ir, rules)?;
             Ok::<_, Error>((ir, findings))
         };
         let (ir, findings) = match parse(self.rules)? {
@@ -118,6 +129,18 @@ impl Reader {
             parsed => parsed,
         };
         Ok(self.accept(ir, findings))
+    }
+
+    fn verify(&self, ir: &ir::Module, rules: Option<Version>) -> Result<Findings> {
+        let own = ir.dialect.version;
+        match self
+            .destination
+            .filter(|&version| rules.is_none() && version > own)
+            .map(|version| verify(ir, Some(version)))
+        {
+            Some(Ok(findings)) => Ok(Findings { version: own, ..findings }),
+            _ => verify(ir, rules).map_err(|fault| Error::invalid(ir, fault)),
+        }
     }
 
     fn accept(&self, mut ir: ir::Module, findings: Findings) -> Module {

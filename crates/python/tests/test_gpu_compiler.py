@@ -44,6 +44,5 @@ def test_libnvvm_compiles_a_retyped_kernel(prepare, root, tmp_path):
     assert "float* " in pointee.retype(source, consumer="nvvm")
     (tmp_path / "clamp.bc").write_bytes(pointee.retype(source, consumer="nvvm", bitcode=True))
     compiler = [sys.executable, root / "crates/oracle/tools/nvvm.py"]
-    subprocess.run([*compiler, tmp_path / "clamp.bc", "-o", tmp_path / "clamp.ptx"], check=True)
-    ptx = (tmp_path / "clamp.ptx").read_text()
+    ptx = subprocess.check_output([*compiler, tmp_path / "clamp.bc"], text=True)
     assert ".entry clamp(" in ptx and "min.s32" in ptx and "st.global.f32" in ptx

@@ -18,7 +18,7 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, console: &Console) -> Result<Status> {
-        Ok(self.files.run(console, |module| match self.llvm {
+        Ok(self.files.run_for(self.llvm, console, |module| match self.llvm {
             Some(llvm) => module.convert(llvm),
             None => Ok(module),
         }))

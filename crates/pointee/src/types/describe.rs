@@ -73,7 +73,7 @@ impl Analysis<'_> {
         found.extend(variables.filter_map(|(global, _)| evidence(Slot::Global(global))));
         let fields =
             |&ty: &Type| (0..ir.types.member_count(ty).unwrap_or(0) as u32).map(move |index| Slot::Field(ty, index));
-        found.extend(ir.structs.iter().flat_map(fields).filter_map(evidence));
+        found.extend(pointees.structs().iter().flat_map(fields).filter_map(evidence));
 
         let count = |kind: Evidence| found.iter().filter(|&&found| found == kind).count();
         let counts = Evidence::ALL.iter().map(|&kind| (kind.keyword(), count(kind))).filter(|&(_, count)| count > 0);

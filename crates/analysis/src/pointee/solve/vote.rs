@@ -215,8 +215,14 @@ impl Voter<'_> {
         let base = ballot.answer.term;
         is_argument
             && base != candidate
-            && base.record().is_some_and(|record| !self.table[record].is_structural && !self.table[record].is_anonymous())
-            && self.table.fit(self.module, candidate, 0, base).found().is_some_and(|found| !found.whole && !found.learned)
+            && base
+                .record()
+                .is_some_and(|record| !self.table[record].is_structural && !self.table[record].is_anonymous())
+            && self
+                .table
+                .fit(self.module, candidate, 0, base)
+                .found()
+                .is_some_and(|found| !found.whole && !found.learned)
     }
 
     /// The percentage of the ballots' weight that backs a type, less what makes it an unlikely declaration.
@@ -247,7 +253,8 @@ impl Voter<'_> {
         }
         for candidate in &mut candidates {
             let support = self.support(ballots, candidate.ballot.answer.term);
-            candidate.support = if candidate.ballot.role == Role::Use(Sign::Blind) { support * 85 / 100 } else { support };
+            candidate.support =
+                if candidate.ballot.role == Role::Use(Sign::Blind) { support * 85 / 100 } else { support };
         }
         if candidates.len() > 1 {
             let sizes = self.graph.clues(var).filter_map(|(_, clue)| match clue {
