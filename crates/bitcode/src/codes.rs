@@ -144,6 +144,18 @@ pub mod metadata {
     pub const ARGUMENT_LIST: u32 = 46;
 }
 
+/// Where the operands of debug-info records are that need more than the schema to be decoded.
+pub mod debug {
+    pub const LOCATION_SCOPE: usize = 3;
+    pub const UNIT_LANGUAGE: usize = 1;
+    pub const LABEL_SUSPEND_INDEX: usize = 6;
+    pub const SUBPROGRAM_OWN_FLAGS: usize = 9;
+    pub const SUBPROGRAM_FLAGS: usize = 11;
+    pub const DERIVED_ADDRESS_SPACE: usize = 12;
+    pub const DERIVED_AUTHENTICATION: usize = 14;
+    pub const COMPOSITE_ENUM_KIND: usize = 24;
+}
+
 pub mod constant {
     pub const SET_TYPE: u32 = 1;
     pub const NULL: u32 = 2;

@@ -120,6 +120,16 @@ pub const VERSIONED_LANGUAGE: u64 = 1 << 63;
 /// Where the version of a `memory` attribute's layout starts.
 pub const MEMORY_VERSION_SHIFT: u32 = 56;
 
+/// The number above the `distinct` bit of a record's first operand that tells the newest layout from older ones.
+pub fn newest_layout(kind: NodeKind) -> u64 {
+    match kind {
+        NodeKind::LocalVariable | NodeKind::SubroutineType | NodeKind::CompositeType => 1,
+        NodeKind::Subrange | NodeKind::GlobalVariable | NodeKind::Enumerator => 2,
+        NodeKind::Subprogram | NodeKind::Expression => 3,
+        _ => 0,
+    }
+}
+
 /// The bit of a debug-info record's first operand which says that its sizes are metadata, not numbers.
 pub fn node_sizes_bit(kind: NodeKind) -> u64 {
     if kind == NodeKind::CompositeType { 4 } else { 2 }

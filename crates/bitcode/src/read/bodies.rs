@@ -8,7 +8,7 @@ use pointee_ir::{Global, Metadata, Relocation};
 use rayon::prelude::*;
 
 use super::body::{BodyReader, Definition};
-use super::metadata::ModuleMetadata;
+use super::module_metadata::ModuleMetadata;
 use super::{Deferred, Findings, ModuleReader};
 use crate::Error;
 use crate::codes::module::RELATIVE_OPERANDS;

@@ -10,6 +10,7 @@ use super::metadata::{Late, MetadataReader};
 use super::old_debug::{self, Modernised};
 use super::record::{Operands, too_short};
 use super::types::integer_width;
+use crate::codes::debug as at;
 use crate::encoding::{
     FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit, swaps_accessors,
 };
@@ -44,7 +45,7 @@ impl MetadataReader<'_> {
         // Units and definitions are distinct, though LLVM 3 did not mark them.
         let distinct = distinct
             || kind == NodeKind::CompileUnit
-            || kind == NodeKind::Subprogram && record[9] & DISPFlagDefinition != 0;
+            || kind == NodeKind::Subprogram && record[at::SUBPROGRAM_OWN_FLAGS] & DISPFlagDefinition != 0;
         let slots = node.slots;
         self.arena.define_slots(md, kind, distinct, &slots[..kind.fields().len()]);
         Ok(())
@@ -154,22 +155,22 @@ impl NodeReader<'_, '_> {
     }
 
     fn packed_fields(&mut self, record: &[u64]) -> Result {
-        let at = |position: usize| record.get(position).copied();
+        let operand = |position: usize| record.get(position).copied();
         let second_bit = record[0] & 2;
         match self.kind {
-            NodeKind::Location => self.set(Field::Scope, record[3].saturating_add(1))?,
+            NodeKind::Location => self.set(Field::Scope, record[at::LOCATION_SCOPE].saturating_add(1))?,
             NodeKind::DerivedType => {
-                if let Some(space @ 1..) = at(12) {
+                if let Some(space @ 1..) = operand(at::DERIVED_ADDRESS_SPACE) {
                     self.set_present(Field::DwarfAddressSpace, space - 1);
                 }
-                if let Some(packed @ 1..) = at(14) {
+                if let Some(packed @ 1..) = operand(at::DERIVED_AUTHENTICATION) {
                     for (field, shift, width) in POINTER_AUTHENTICATION {
                         self.set(field, packed >> shift & ((1 << width) - 1))?;
                     }
                 }
             }
             NodeKind::CompositeType => {
-                if let Some(kind) = at(24).filter(|&kind| kind != u32::MAX.into()) {
+                if let Some(kind) = operand(at::COMPOSITE_ENUM_KIND).filter(|&kind| kind != u32::MAX.into()) {
                     self.set_present(Field::EnumKind, kind);
                 }
             }
@@ -183,13 +184,13 @@ impl NodeReader<'_, '_> {
                 self.set(Field::Name, record[2])?;
                 self.set(Field::IsUnsigned, second_bit)?;
             }
-            NodeKind::File if at(3) == Some(0) || at(4) == Some(0) => {
+            NodeKind::File if operand(3) == Some(0) || operand(4) == Some(0) => {
                 self.set(Field::ChecksumKind, 0)?;
                 self.set(Field::Checksum, 0)?;
             }
-            NodeKind::Subprogram if record[11] & DIFlagMainSubprogram != 0 => {
-                self.set(Field::Flags, record[11] & !DIFlagMainSubprogram)?;
-                self.set(Field::SpFlags, record[9] | DISPFlagMainSubprogram)?;
+            NodeKind::Subprogram if record[at::SUBPROGRAM_FLAGS] & DIFlagMainSubprogram != 0 => {
+                self.set(Field::Flags, record[at::SUBPROGRAM_FLAGS] & !DIFlagMainSubprogram)?;
+                self.set(Field::SpFlags, record[at::SUBPROGRAM_OWN_FLAGS] | DISPFlagMainSubprogram)?;
             }
             NodeKind::ObjCProperty if swaps_accessors(self.metadata.context.module.dialect.version) => {
                 self.set(Field::Getter, record[4])?;
@@ -198,18 +199,18 @@ impl NodeReader<'_, '_> {
             NodeKind::Namespace => self.set(Field::ExportSymbols, second_bit)?,
             NodeKind::Label => {
                 self.set(Field::IsArtificial, second_bit)?;
-                if let Some(index) = at(6).filter(|&index| index != u64::MAX) {
+                if let Some(index) = operand(at::LABEL_SUSPEND_INDEX).filter(|&index| index != u64::MAX) {
                     self.set_present(Field::CoroSuspendIdx, index);
                 }
             }
             NodeKind::CompileUnit => {
-                if record[1] & VERSIONED_LANGUAGE == 0 {
-                    self.set(Field::Language, record[1])?;
+                if record[at::UNIT_LANGUAGE] & VERSIONED_LANGUAGE == 0 {
+                    self.set(Field::Language, record[at::UNIT_LANGUAGE])?;
                 } else {
-                    self.set(Field::SourceLanguageName, record[1] & !VERSIONED_LANGUAGE)?;
+                    self.set(Field::SourceLanguageName, record[at::UNIT_LANGUAGE] & !VERSIONED_LANGUAGE)?;
                 }
                 // True unless stated, so this is no evidence of a version.
-                if let (None, Some(slot)) = (at(16), self.kind.slot(Field::SplitDebugInlining)) {
+                if let (None, Some(slot)) = (operand(16), self.kind.slot(Field::SplitDebugInlining)) {
                     self.slots[slot] = Word::small(1);
                 }
             }

@@ -2,8 +2,8 @@
 
 use bstr::ByteSlice;
 use pointee_ir::{
-    BString, CodeModel, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Function, Global, GlobalData,
-    GlobalKind, Linkage, Value, Variable, Vocabulary,
+    BString, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Function, Global, GlobalData, GlobalKind,
+    Linkage, Value, Variable, Vocabulary,
 };
 
 use super::ModuleReader;
@@ -120,7 +120,9 @@ impl ModuleReader<'_> {
         if variable.sanitizers != 0 {
             self.findings.evidence.since(15);
         }
-        variable.code_model.map(CodeModel::versions).inspect(|&versions| self.findings.evidence.note(versions));
+        if let Some(model) = variable.code_model {
+            self.findings.evidence.note(model.versions());
+        }
         data.kind = GlobalKind::Variable(variable);
         Ok(data)
     }

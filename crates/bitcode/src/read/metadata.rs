@@ -1,113 +1,18 @@
-//! Blocks of metadata, the module's and each function's.
+//! The entries of metadata, the module's and each function's.
 //!
 //! Entries go into the arena in the order of their numbers, so a reference needs no table, even a forward one.
 //! What a node needs beyond its own entry is therefore added only after the last numbered entry.
 
-use foldhash::HashMap;
 use pointee_bitstream::{Bits, Record};
 use pointee_ir::limits::MAX_ENTITIES;
-use pointee_ir::{
-    Attachment, BString, Field, Md, MdData, Metadata, NamedMetadata, NodeKind, Type, Value, Word, Wrapped,
-};
+use pointee_ir::{Field, Md, MdData, Metadata, Node, NodeKind, Type, Value, Word, Wrapped};
 
-use super::record::{Operands, each_record, text, undefined, word};
+use super::module_metadata::ModuleMetadata;
+use super::record::{Operands, text, undefined, word};
 use super::values::Values;
-use super::{Context, Deferred, Findings, ModuleReader, Tables};
+use super::{Context, Findings};
 use crate::codes::metadata as code;
 use crate::error::Result;
-
-/// How the module's metadata is numbered.
-#[derive(Default)]
-pub struct ModuleMetadata {
-    count: u64,
-    passed: Vec<(Md, Wrapped)>,
-}
-
-impl ModuleMetadata {
-    pub(super) fn read(reader: &mut ModuleReader<'_>) -> Result<Self> {
-        let (none, mut outside) = (Self::default(), Outside::default());
-        let context = Context { module: &reader.module, tables: &reader.tables };
-        let mut metadata = MetadataReader::new(context, &none);
-        for Deferred { block, info } in &reader.unread.metadata {
-            each_record(*block, info, |record| match outside.record(record)? {
-                true => Ok(()),
-                false => metadata.record(record, &mut reader.values, &mut reader.findings),
-            })?;
-        }
-        let (count, passed) = (metadata.arena.id_bound() as u64, metadata.passed.clone());
-        reader.values.resolve(std::iter::empty())?;
-        metadata.finish().map_err(|error| error.within("the metadata"))?;
-        reader.module.metadata = metadata.arena;
-        outside.apply(reader, count).map_err(|error| error.within("the metadata"))?;
-        Ok(Self { count, passed })
-    }
-}
-
-/// The records of the module's blocks that define no entry.
-#[derive(Default)]
-struct Outside {
-    kinds: Vec<(u64, BString)>,
-    name: BString,
-    named: Vec<(BString, Vec<u64>)>,
-    attachments: Vec<Vec<u64>>,
-}
-
-impl Outside {
-    /// Keeps a record if it is one of these.
-    #[inline]
-    fn record(&mut self, record: Record<'_>) -> Result<bool> {
-        let mut operands = Operands(record.operands);
-        match record.code {
-            code::KIND => self.kinds.push((operands.next()?, text(operands.0))),
-            code::NAME => self.name = text(operands.0),
-            code::NAMED => self.named.push((std::mem::take(&mut self.name), operands.0.to_vec())),
-            code::GLOBAL_ATTACHMENT => self.attachments.push(operands.0.to_vec()),
-            code::INDEX | code::INDEX_OFFSET => {}
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    fn apply(self, reader: &mut ModuleReader<'_>, count: u64) -> Result {
-        let ModuleReader { module, tables, values, .. } = reader;
-        for (id, name) in self.kinds {
-            let earlier = tables.attachment_kinds.insert(id, module.attachment_kind(&name));
-            ensure!(earlier.is_none(), "attachment kind {id} is defined twice");
-        }
-        let node = |metadata: &Metadata, id: u64| {
-            let md = Md::at(id.min(count) as usize);
-            if id < count && metadata.node(md).is_some() { Ok(md) } else { Err(undefined("node", id)) }
-        };
-        let mut positions = HashMap::default();
-        for (name, ids) in self.named {
-            ensure!(!name.is_empty(), "named metadata has no name");
-            let position = *positions.entry(name.clone()).or_insert_with(|| {
-                module.named_metadata.push(NamedMetadata { name, nodes: Vec::new() });
-                module.named_metadata.len() - 1
-            });
-            for id in ids {
-                module.named_metadata[position].nodes.push(node(&module.metadata, id)?);
-            }
-        }
-        for record in &self.attachments {
-            let mut operands = Operands(record);
-            let Some(global) = values.defined(operands.next()?)?.value.as_global() else { continue };
-            while let Some(kind) = operands.optional() {
-                let attachment = tables.attachment(kind, node(&module.metadata, operands.next()?)?)?;
-                module[global].attachments.push(attachment);
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Tables {
-    #[inline]
-    pub(super) fn attachment(&self, kind: u64, node: Md) -> Result<Attachment> {
-        let kind = *self.attachment_kinds.get(&kind).ok_or_else(|| undefined("attachment kind", kind))?;
-        Ok(Attachment { kind, node })
-    }
-}
 
 /// The content of a field that takes an entry of its own, or that depends on a later entry.
 pub enum Late {
@@ -142,7 +47,7 @@ pub struct MetadataReader<'a> {
     /// One more than the highest id that a node refers to.
     referred: usize,
     /// Entries that can only be passed to a call, in order. They stay pending until the end.
-    passed: Vec<(Md, Wrapped)>,
+    pub passed: Vec<(Md, Wrapped)>,
     pub late: Vec<(Md, Field, Late)>,
     pub late_expressions: Vec<(Md, bool, Box<[u64]>)>,
     late_tuples: Vec<(Md, Vec<OldElement>)>,
@@ -169,15 +74,21 @@ impl<'a> MetadataReader<'a> {
         }
     }
 
+    /// The id of the entry with a number, and whether the entry is this reader's own.
+    #[inline]
+    fn locate(&self, id: u64) -> (Md, bool) {
+        match id.checked_sub(self.outer.count) {
+            None => (Md::at(id as usize), false),
+            Some(own) => (Md::at(self.first + own.min(MAX_ENTITIES as u64) as usize), true),
+        }
+    }
+
     /// The id of the entry with a number, which may be defined later.
     #[inline]
     pub fn reference(&mut self, id: u64) -> Md {
-        let index = match id.checked_sub(self.outer.count) {
-            None => return Md::at(id as usize),
-            Some(own) => self.first + own.min(MAX_ENTITIES as u64) as usize,
-        };
-        self.referred = self.referred.max(index + 1);
-        Md::at(index)
+        let (md, _) = self.locate(id);
+        self.referred = self.referred.max(md.index() + 1);
+        md
     }
 
     /// As [`reference`](Self::reference), where zero is null and the numbers start from one.
@@ -187,15 +98,14 @@ impl<'a> MetadataReader<'a> {
     }
 
     #[inline]
-    pub fn get(&self, md: Md) -> MdData<'_> {
+    fn get(&self, md: Md) -> MdData<'_> {
         if (md.index() as u64) < self.outer.count { self.context.module.metadata.get(md) } else { self.arena.get(md) }
     }
 
     /// The entry with a number, which must be a node.
     #[inline]
-    pub fn node(&mut self, id: u64) -> Result<pointee_ir::Node<'_>> {
-        let md = self.reference(id);
-        match self.get(md) {
+    pub fn node(&self, id: u64) -> Result<Node<'_>> {
+        match self.get(self.locate(id).0) {
             MdData::Node(node) => Ok(node),
             _ => Err(undefined("node", id)),
         }
@@ -204,10 +114,8 @@ impl<'a> MetadataReader<'a> {
     /// The entry with a number, as an operand.
     #[inline]
     pub fn operand(&self, id: u64) -> Result<Passed> {
-        let (md, passed) = match id.checked_sub(self.outer.count) {
-            None => (Md::at(id as usize), &self.outer.passed),
-            Some(own) => (Md::at(self.first + own.min(MAX_ENTITIES as u64) as usize), &self.passed),
-        };
+        let (md, is_own) = self.locate(id);
+        let passed = if is_own { &self.passed } else { &self.outer.passed };
         if let Ok(index) = passed.binary_search_by_key(&md, |&(md, _)| md) {
             self.context.spend(size_of_val(passed[index].1.values()))?;
             return Ok(Passed::Values(passed[index].1.clone()));

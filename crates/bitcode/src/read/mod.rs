@@ -9,6 +9,7 @@ mod debug;
 mod dialect;
 mod globals;
 mod metadata;
+mod module_metadata;
 mod old_debug;
 mod record;
 mod types;
@@ -20,14 +21,14 @@ use foldhash::{HashMap, HashSet};
 use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{
-    AsmTarget, AttachmentKind, AttrList, BStr, BString, DataLayout, Dialect, Global, Module, Signature, SyncScope,
-    Type, TypeKind, Value, Version,
+    AsmTarget, AttachmentKind, AttrList, BStr, BString, ComdatData, DataLayout, Dialect, Global, Module, Signature,
+    SyncScope, Type, TypeKind, Value, Version,
 };
 use smallvec::SmallVec;
 
 use self::budget::Budget;
 use self::dialect::{Evidence, Producer};
-use self::metadata::ModuleMetadata;
+use self::module_metadata::ModuleMetadata;
 pub use self::record::each_record;
 use self::record::{Operands, entry, optional_entry, text, unknown};
 use self::values::Values;
@@ -316,6 +317,10 @@ impl<'a> ModuleReader<'a> {
         let mut names = HashSet::with_capacity_and_hasher(self.module.global_bound(), Default::default());
         for (_, data) in self.module.globals() {
             ensure!(data.name().is_empty() || names.insert(data.name()), "two globals are named {:?}", data.name());
+        }
+        names.clear();
+        for ComdatData { name, .. } in self.module.comdats.values() {
+            ensure!(names.insert(name.as_ref()), "two comdats are named {name:?}");
         }
         Ok(())
     }

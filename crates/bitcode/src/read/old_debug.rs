@@ -5,11 +5,12 @@ use std::borrow::Cow;
 use pointee_ir::debug::dwarf::{
     DW_OP_LLVM_fragment, DW_OP_constu, DW_OP_deref, DW_OP_minus, DW_OP_plus, DW_OP_plus_uconst,
 };
+use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::{Field, Module, NodeKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::record::{too_short, unknown};
-use crate::encoding::decode_complemented;
+use crate::encoding::{decode_complemented, newest_layout};
 use crate::error::Result;
 
 /// An old record in the newest layout, and what that has no place for.
@@ -28,7 +29,7 @@ pub fn modernise(kind: NodeKind, record: &[u64]) -> Result<Option<Box<Modernised
     let is_old = match kind {
         NodeKind::Subprogram => version & 2 == 0,
         NodeKind::LocalVariable => version & 1 == 0,
-        NodeKind::GlobalVariable | NodeKind::Subrange => version != 2,
+        NodeKind::GlobalVariable | NodeKind::Subrange => version != newest_layout(kind),
         NodeKind::Namespace => record.len() > 3,
         NodeKind::TemplateValueParameter => record.len() == 5,
         NodeKind::ImportedEntity => record.len() == 6,
@@ -79,9 +80,11 @@ fn subprogram(record: &[u64]) -> Result<Modernised> {
     let &[local, definition, scope_line, containing, virtuality, index, flags, optimized, ref rest @ ..] = rest else {
         return Err(too_short());
     };
-    let bits = virtuality & 3 | u64::from(local != 0) << 2 | u64::from(definition != 0) << 3;
+    let flags_set = [(local, DISPFlagLocalToUnit), (definition, DISPFlagDefinition), (optimized, DISPFlagOptimized)];
+    let own_flags =
+        flags_set.iter().fold(virtuality & 3, |bits, &(is_set, flag)| bits | if is_set == 0 { 0 } else { flag });
     let mut new = Modernised { record: head.into(), ..Modernised::default() };
-    new.record.extend([scope_line, containing, bits | u64::from(optimized != 0) << 4, index, flags]);
+    new.record.extend([scope_line, containing, own_flags, index, flags]);
     // The next operand is the unit; before that it was missing, and before that the function.
     if record[0] & 2 == 0 {
         let (function, rest) = rest.split_at(usize::from(rest.len() > 3));

@@ -2,22 +2,25 @@
 
 use pointee_bitstream::Writer;
 use pointee_ir::debug::FieldType;
-use pointee_ir::debug::flags::{DIFlagMainSubprogram, DISPFlagMainSubprogram};
+use pointee_ir::debug::flags::{
+    DIFlagMainSubprogram, DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagMainSubprogram, DISPFlagOptimized,
+    DISPFlagPureVirtual, DISPFlagVirtual,
+};
 use pointee_ir::{Field, Location, Module, Node, NodeKind, Type, Value, Version, Vocabulary, Word};
+use smallvec::{SmallVec, smallvec};
 
 use super::constants::signed_words;
 use super::metadata::MetadataOrder;
 use super::numbering::Numbering;
 use crate::Error;
-use crate::codes::metadata as code;
+use crate::codes::{debug as at, metadata as code};
 use crate::encoding::{
     FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, encode_complemented, encode_signed,
-    node_sizes_bit, swaps_accessors,
+    newest_layout, node_sizes_bit, swaps_accessors,
 };
 use crate::error::Result;
 
 const SIZES: [Field; 2] = [Field::Size, Field::Offset];
-const EXPRESSION_VERSION: u64 = 3;
 
 /// If a node computes its size or offset, the record has both as metadata. These are the ones that are numbers.
 #[inline]
@@ -57,7 +60,7 @@ impl<'a> NodeWriter<'a> {
 
     pub fn expression(&mut self, distinct: bool, words: &[Word], writer: &mut Writer<'_>) {
         self.record.clear();
-        self.record.push(EXPRESSION_VERSION << 1 | u64::from(distinct));
+        self.record.push(newest_layout(NodeKind::Expression) << 1 | u64::from(distinct));
         self.record.extend(words.iter().filter_map(|&word| self.module.metadata.as_number(word)));
         writer.record(NodeKind::Expression.code(), &self.record);
     }
@@ -100,7 +103,7 @@ impl<'a> NodeWriter<'a> {
     /// The fields whose positions the schema gives.
     fn placed_fields(&mut self, node: Node<'_>) -> Result {
         self.record.resize(self.lengths[node.kind as usize], 0);
-        self.record[0] = node.distinct.into();
+        self.record[0] = newest_layout(node.kind) << 1 | u64::from(node.distinct);
         let sizes = size_constants(self.module, node);
         for (spec, word) in node.fields() {
             if !spec.versions.contains(self.version) {
@@ -134,55 +137,41 @@ impl<'a> NodeWriter<'a> {
         self.record[position] = number;
     }
 
-    /// The other fields, and the bits that tell a record from its older layouts.
+    /// The other fields.
     fn packed_fields(&mut self, node: Node<'_>) {
-        let module = self.module;
+        let (module, specs) = (self.module, node.kind.fields());
         let present = |field| module.metadata.as_number(node.word(field));
-        let has = |field| {
-            node.kind.slot(field).is_some_and(|slot| node.kind.fields()[slot].versions.contains(module.dialect.version))
-        };
-        let bits = match node.kind {
-            NodeKind::LocalVariable | NodeKind::SubroutineType => 1,
-            NodeKind::Subrange | NodeKind::GlobalVariable => 2,
-            NodeKind::Subprogram => 3,
-            NodeKind::Namespace => node.number(Field::ExportSymbols),
+        let has =
+            |field| node.kind.slot(field).is_some_and(|slot| specs[slot].versions.contains(module.dialect.version));
+        match node.kind {
+            NodeKind::Namespace => self.record[0] |= node.number(Field::ExportSymbols) << 1,
             NodeKind::DerivedType => {
-                self.set(12, present(Field::DwarfAddressSpace).map_or(0, |space| space + 1));
+                self.set(at::DERIVED_ADDRESS_SPACE, present(Field::DwarfAddressSpace).map_or(0, |space| space + 1));
                 if has(Field::PtrAuthKey) {
-                    self.set(
-                        14,
-                        POINTER_AUTHENTICATION.iter().map(|&(field, shift, _)| node.number(field) << shift).sum(),
-                    );
+                    let parts = POINTER_AUTHENTICATION.iter().map(|&(field, shift, _)| node.number(field) << shift);
+                    self.set(at::DERIVED_AUTHENTICATION, parts.sum());
                 }
-                0
             }
-            NodeKind::CompositeType => {
-                if has(Field::EnumKind) {
-                    self.set(24, present(Field::EnumKind).unwrap_or(u32::MAX.into()));
-                }
-                1
+            NodeKind::CompositeType if has(Field::EnumKind) => {
+                self.set(at::COMPOSITE_ENUM_KIND, present(Field::EnumKind).unwrap_or(u32::MAX.into()));
             }
             NodeKind::Enumerator => {
-                let value = node.value(Field::Value).unwrap_or_else(|| module.int(Type::I64, 0));
-                let (width, words) = self.big_int(value);
+                let (width, words) = self.big_int(node.value(Field::Value));
+                self.record[0] |= node.number(Field::IsUnsigned) << 1;
                 self.record.extend([width, self.order.nullable(node.reference(Field::Name))]);
                 self.record.extend(words);
-                2 | node.number(Field::IsUnsigned)
             }
-            NodeKind::Label => {
-                if has(Field::CoroSuspendIdx) {
-                    self.set(6, present(Field::CoroSuspendIdx).unwrap_or(u64::MAX));
-                }
-                node.number(Field::IsArtificial)
+            NodeKind::Label if has(Field::CoroSuspendIdx) => {
+                self.record[0] |= node.number(Field::IsArtificial) << 1;
+                self.set(at::LABEL_SUSPEND_INDEX, present(Field::CoroSuspendIdx).unwrap_or(u64::MAX));
             }
             NodeKind::CompileUnit => {
                 let name = present(Field::SourceLanguageName).map(|name| name | VERSIONED_LANGUAGE);
-                self.set(1, name.unwrap_or(node.number(Field::Language)));
-                0
+                self.set(at::UNIT_LANGUAGE, name.unwrap_or(node.number(Field::Language)));
             }
             NodeKind::FixedPointType => {
                 for field in [Field::Numerator, Field::Denominator] {
-                    let (width, words) = self.big_int(node.value(field).unwrap_or_else(|| module.int(Type::I64, 0)));
+                    let (width, words) = self.big_int(node.value(field));
                     self.record.push(width | (words.len() as u64) << 32);
                     self.record.extend(words);
                 }
@@ -190,28 +179,24 @@ impl<'a> NodeWriter<'a> {
                     let operand = |field| present(field).unwrap_or_else(|| self.order.nullable(node.reference(field)));
                     self.record.extend(FIXED_POINT_PLACE.map(operand));
                 }
-                0
             }
-            NodeKind::Generic => {
-                node.node(Field::Operands).inspect(|&operands| self.elements(operands));
-                0
-            }
-            _ => 0,
-        };
-        self.record[0] |= bits << 1;
+            NodeKind::Generic => node.node(Field::Operands).into_iter().for_each(|operands| self.elements(operands)),
+            _ => {}
+        }
     }
 
     /// The width and words of an integer of any size. Unlike a constant, it is not extended by its sign.
-    fn big_int(&self, value: Value) -> (u64, smallvec::SmallVec<[u64; 2]>) {
+    fn big_int(&self, value: Option<Value>) -> (u64, SmallVec<[u64; 2]>) {
+        let value = value.unwrap_or_else(|| self.module.int(Type::I64, 0));
         let width = self.module.types.int_bits(self.module.constant_type(value)).unwrap_or(64);
-        let narrow = self.module.as_unsigned(value).map(|word| smallvec::smallvec![encode_signed(word as i64)]);
+        let narrow = self.module.as_unsigned(value).map(|word| smallvec![encode_signed(word as i64)]);
         (width.into(), narrow.unwrap_or_else(|| signed_words(self.module, value)))
     }
 
     /// Turns the newest layout into that of the dialect, where they differ by more than their length.
     fn rearrange(&mut self, node: Node<'_>) {
         let (module, record) = (self.module, &mut self.record);
-        let distinct = u64::from(node.distinct);
+        let previous_layout = 1 << 1 | u64::from(node.distinct);
         match (node.kind, self.version.0) {
             (NodeKind::File, _) if record[5] == 0 => record.truncate(5),
             (NodeKind::ObjCProperty, _) if swaps_accessors(self.version) => record.swap(4, 5),
@@ -225,7 +210,7 @@ impl<'a> NodeWriter<'a> {
             }
             (NodeKind::Subrange, ..11) => {
                 let lower = node.value(Field::LowerBound).and_then(|bound| module.as_signed(bound));
-                (record[0], record[2]) = (1 << 1 | distinct, encode_complemented(lower.unwrap_or(0)));
+                (record[0], record[2]) = (previous_layout, encode_complemented(lower.unwrap_or(0)));
             }
             (NodeKind::Enumerator, ..11) => {
                 let signed = node.value(Field::Value).filter(|_| node.number(Field::IsUnsigned) == 0);
@@ -233,19 +218,22 @@ impl<'a> NodeWriter<'a> {
                 *record = vec![record[0] & 3, encode_complemented(value), record[2]];
             }
             (NodeKind::GlobalVariable, ..8) => {
-                record[0] = 1 << 1 | distinct;
+                record[0] = previous_layout;
                 record.swap(9, 10);
             }
             (NodeKind::Subprogram, version @ ..9) => {
-                if record[9] & DISPFlagMainSubprogram != 0 {
-                    record[9] &= !DISPFlagMainSubprogram;
-                    record[11] |= DIFlagMainSubprogram;
+                let own_flags = record[at::SUBPROGRAM_OWN_FLAGS];
+                if own_flags & DISPFlagMainSubprogram != 0 {
+                    record[at::SUBPROGRAM_OWN_FLAGS] &= !DISPFlagMainSubprogram;
+                    record[at::SUBPROGRAM_FLAGS] |= DIFlagMainSubprogram;
                 }
+                // LLVM 7 has an operand for each flag, and the virtuality in their place.
                 if version < 8 {
-                    let bits = record[9];
-                    (record[0], record[9]) = (1 << 1 | distinct, bits & 3);
-                    record.insert(12, bits >> 4 & 1);
-                    record.splice(7..7, [bits >> 2 & 1, bits >> 3 & 1]);
+                    let is_set = |flag| u64::from(own_flags & flag != 0);
+                    record[0] = previous_layout;
+                    record[at::SUBPROGRAM_OWN_FLAGS] &= DISPFlagVirtual | DISPFlagPureVirtual;
+                    record.insert(at::SUBPROGRAM_FLAGS + 1, is_set(DISPFlagOptimized));
+                    record.splice(7..7, [DISPFlagLocalToUnit, DISPFlagDefinition].map(is_set));
                 }
             }
             _ => {}

@@ -54,8 +54,8 @@ impl BodyReader<'_> {
         let location = self.location_node(operands.next()?)?;
         let described = operands.take(if kind == DebugRecord::Label { 1 } else { 2 })?;
         if direct {
-            self.any_value(operands)?;
-            self.operands[0] = self.body.wrap(self.operands[0]);
+            let value = self.values.defined(self.value_id(operands.next()?))?.value;
+            self.operands.push(self.body.wrap(value));
         } else if kind != DebugRecord::Label {
             self.value_by_id(operands.next()?, Type::METADATA)?;
         }

@@ -14,7 +14,8 @@ use pointee_ir::{
     Value, Vocabulary,
 };
 
-use super::metadata::{MetadataReader, ModuleMetadata};
+use super::metadata::MetadataReader;
+use super::module_metadata::ModuleMetadata;
 use super::record::{Operands, each_record, word};
 use super::values::{Typed, Values};
 use super::{Context, Findings, constants};

@@ -3,7 +3,7 @@
 use pointee_ir::{CastOp, Flags, Module, Op, Type, typing};
 
 use super::{BodyReader, Decoded};
-use crate::encoding::decode_flags;
+use crate::encoding::{decode_flags, decode_signed};
 use crate::error::Result;
 use crate::read::constants::{binary_op, comparison};
 use crate::read::record::{Operands, unknown, word};
@@ -112,7 +112,7 @@ impl BodyReader<'_> {
         let ty = self.context.ty(operands.next()?)?;
         let (incoming, flags) = operands.0.as_chunks();
         for &[value, block] in incoming {
-            let distance = if self.relative { crate::encoding::decode_signed(value) as u64 } else { value };
+            let distance = if self.relative { decode_signed(value) as u64 } else { value };
             self.value_by_id(self.value_id(distance), ty)?;
             self.blocks(&[block])?;
         }
