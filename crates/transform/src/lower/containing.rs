@@ -56,7 +56,7 @@ impl Containing {
 }
 
 /// What a type is built from, a named struct's fields too.
-pub(super) fn parts(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
+fn parts(module: &Module, ty: Type) -> impl Iterator<Item = Type> {
     let kind = &module.types[ty];
     let fields = match kind {
         TypeKind::Named(named) => named.body().map(|body| &body.fields[..]),

@@ -8,6 +8,20 @@ use super::report::Report;
 use super::{Lowering, abi};
 use crate::Obstacle;
 
+/// Adds what LLVM assumes of x86-64 where text does not state it. Returns whether there was no layout at all.
+pub(super) fn complete(module: &mut Module, lowering: &Lowering) -> bool {
+    let text = module.data_layout().text();
+    if lowering.platform.arch != Arch::X86_64 || !lowering.crosses(18) || text.contains_str("i128:") {
+        return false;
+    }
+    let is_unstated = text.is_empty();
+    let stated: &[u8] = if is_unstated { b"i64:64-f80:128" } else { text };
+    if let Ok(layout) = DataLayout::parse(&[stated, b"-i128:128"].concat()) {
+        module.set_data_layout(layout);
+    }
+    is_unstated
+}
+
 pub(super) fn lower(module: &mut Module, lowering: &Lowering, report: &mut Report) {
     let target = lowering.target;
     let mut specs = Vec::<BString>::new();

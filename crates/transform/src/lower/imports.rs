@@ -62,7 +62,9 @@ pub(super) fn find_or_declare<'a>(
         let global = module.add_function(name.clone(), signature);
         let function = module.attrs.set([Attribute::flag(AttrKind::NoUnwind)]);
         let attrs = module.attrs.list(AttrListData { function, ..AttrListData::default() });
-        module[global].function_mut().into_iter().for_each(|function| function.attrs = attrs);
+        if let Some(function) = module[global].function_mut() {
+            function.attrs = attrs;
+        }
         global
     };
     wanted

@@ -17,7 +17,7 @@ mod report;
 mod survey;
 mod tables;
 
-use pointee_ir::{Intrinsic, Module, Version, Versions};
+use pointee_ir::{DataLayout, Intrinsic, Module, Version, Versions};
 
 use platform::Platform;
 pub use quirks::{MathName, Quirks};
@@ -66,11 +66,15 @@ impl Lowering {
     /// Attributes, flags and debug info stay, since they are evidence of pointee types.
     pub fn expand(&self, module: &mut Module, outcome: &mut Outcome) -> Result<(), Refusal> {
         let mut report = report::Report::default();
+        let unstated_layout = data_layout::complete(module, self);
         constants::replace_byte_types(module, self);
         survey::survey(module, self, &mut report);
         let found = expand::expand(module, self, &mut report);
         abi::repair(module, self, found, &mut report);
         data_layout::lower(module, self, &mut report);
+        if unstated_layout {
+            module.set_data_layout(DataLayout::default());
+        }
         report.conclude(outcome)
     }
 

@@ -3,7 +3,6 @@
 mod padding;
 mod passing;
 
-use bstr::ByteSlice;
 use pointee_ir::{Const, ConstData, ConstKind, FloatKind, Module, Substitution, Type, TypeKind, Value, Version};
 
 pub(super) use self::padding::keep_offsets;
@@ -44,46 +43,18 @@ impl Repairs {
             Arch::Other | Arch::LateAligned => unknown,
             _ => Needless,
         };
+        let before = |version: u8, repair| if target < version { repair } else { Needless };
         let bfloat = match arch {
-            _ if is_unbound => {
-                if target < 11 {
-                    Known
-                } else {
-                    Needless
-                }
-            }
+            _ if is_unbound => before(11, Known),
             // Signatures can only change while pointers are opaque.
-            _ if module.dialect.is_typed() => {
-                if target < 11 {
-                    Unknown
-                } else {
-                    Needless
-                }
-            }
-            Arch::X86_64 => {
-                if target < 18 {
-                    Known
-                } else {
-                    Needless
-                }
-            }
-            Arch::AArch64 if !platform.apple => {
-                if target < 19 {
-                    Known
-                } else {
-                    Needless
-                }
-            }
+            _ if module.dialect.is_typed() => before(11, Unknown),
+            Arch::X86_64 => before(18, Known),
+            Arch::AArch64 if !platform.apple => before(19, Known),
             _ => unknown,
         };
         let wide = match arch {
-            Arch::X86_64
-                if (crosses(18) || crosses(20))
-                    && !platform.windows
-                    && module.data_layout().text().contains_str("i128:128") =>
-            {
-                Known
-            }
+            // LLVM 18 and 19 no longer split it, but waste the register that is left.
+            Arch::X86_64 if (crosses(18) || crosses(20)) && !platform.windows => Known,
             Arch::X86 | Arch::Other | Arch::LateAligned => unknown,
             _ => Needless,
         };

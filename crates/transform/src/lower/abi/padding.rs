@@ -10,12 +10,12 @@ use pointee_ir::{
 use pointee_text::spell_type;
 use rayon::prelude::*;
 
-use super::super::Lowering;
-use super::super::constants::ConstantMap;
-use super::super::containing::Containing;
-use super::super::emit::{Emitter, Site, gather};
-use super::super::report::Report;
 use crate::Obstacle;
+use crate::lower::Lowering;
+use crate::lower::constants::ConstantMap;
+use crate::lower::containing::Containing;
+use crate::lower::emit::{Emitter, Site, gather};
+use crate::lower::report::Report;
 
 /// What memory holds in place of a struct or an array.
 struct Padded {
@@ -24,14 +24,14 @@ struct Padded {
     fields: Vec<u32>,
 }
 
-#[derive(Default)]
 struct Padding {
     /// The layouts that must be kept.
     wanted: HashMap<Type, Layout>,
     padded: HashMap<Type, Padded>,
+    ragged_arrays: Containing,
 }
 
-pub(in super::super) fn keep_offsets(
+pub(in crate::lower) fn keep_offsets(
     module: &mut Module,
     lowering: &Lowering,
     layout: DataLayout,
@@ -40,8 +40,11 @@ pub(in super::super) fn keep_offsets(
     let wide = Containing::new(module, |ty| module.types.int_bits(ty) > Some(64));
     let affected = wide.postorder(module, wide.types());
     let wanted = affected.iter().filter_map(|&ty| Some((ty, module.layout(ty)?.clone()))).collect();
-    let mut padding = Padding { wanted, ..Padding::default() };
     module.set_data_layout(layout);
+    let is_ragged_array =
+        |ty| matches!(module.types[ty], TypeKind::Array { element, .. } if is_ragged(module, &wanted, element));
+    let mut padding =
+        Padding { ragged_arrays: Containing::new(module, is_ragged_array), wanted, padded: HashMap::default() };
     for (_, data) in module.globals_mut().filter(|(_, data)| data.variable().is_some()) {
         data.align = data.align.or_else(|| padding.wanted.get(&data.content).map(|layout| layout.align));
     }
@@ -60,17 +63,21 @@ pub(in super::super) fn keep_offsets(
     affected.into_iter().for_each(|ty| padding.pad(module, ty, keeps_names));
     for ty in std::mem::take(&mut module.structs) {
         let padded = padding.padded.get(&ty).map(|padded| padded.ty);
-        padded.into_iter().for_each(|_| report.tally.lowered("struct with i128"));
+        if let Some(_) = padded {
+            report.tally.lowered("struct with i128");
+        }
         module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));
     }
     let lists: Vec<_> = lists.into_iter().map(|list| padding.attributes(module, list)).collect();
+    let mut faults = std::collections::BTreeSet::new();
     let constants = ConstantMap::new(module, |constant| {
         let ConstKind::Expr(expr) = &constant.kind else { return None };
         let Op::Gep { source } = expr.op else { return None };
-        report.obstacles.extend(padding.fault(module, source, true).map(Obstacle::in_module));
+        faults.extend(padding.fault(module, source, true));
         let (op, operands) = padding.gep(module, source, &expr.operands)?;
         Some(module.constants.intern(constant.ty, ConstKind::Expr(Box::new(Expr { op, operands, ..**expr }))))
     });
+    report.obstacles.extend(faults.into_iter().map(Obstacle::in_module));
     constants.apply_outside_bodies(module);
     for global in module.order.clone() {
         let fault = padding.fault(module, module[global].content, false);
@@ -79,8 +86,12 @@ pub(in super::super) fn keep_offsets(
             module[global].variable().and_then(|variable| Some(padding.constant(module, variable.initializer?)));
         let data = &mut module[global];
         data.content = padding.ty(data.content);
-        data.variable_mut().into_iter().for_each(|variable| variable.initializer = initializer);
-        data.function_mut().into_iter().for_each(|function| function.attrs = lists[function.attrs.index()]);
+        if let Some(variable) = data.variable_mut() {
+            variable.initializer = initializer;
+        }
+        if let Some(function) = data.function_mut() {
+            function.attrs = lists[function.attrs.index()];
+        }
     }
     let sites = module.edit_bodies(|module, function, body| {
         let mut site = Site::new(lowering, function);
@@ -101,6 +112,11 @@ fn has_named_values(module: &Module, wide: &Containing) -> bool {
     };
     named.types().any(|ty| module.types.signature(ty).is_some())
         || (named.types().next().is_some() && module.par_bodies().any(in_body))
+}
+
+/// Whether a type is an integer whose size has changed.
+fn is_ragged(module: &Module, wanted: &HashMap<Type, Layout>, ty: Type) -> bool {
+    module.types.int_bits(ty).is_some() && wanted.get(&ty).is_some_and(|wanted| module.size_of(ty) != Some(wanted.size))
 }
 
 impl Padding {
@@ -149,20 +165,9 @@ impl Padding {
 
     /// Padding cannot space the elements of an array of integers such as `i192`.
     fn fault(&self, module: &Module, ty: Type, is_stepped: bool) -> Option<String> {
-        self.wanted.get(&ty)?;
-        let is_ragged =
-            |ty| self.wanted.get(&ty).is_some_and(|wanted| module.size_of(self.ty(ty)) != Some(wanted.size));
-        let mut pending = vec![(ty, is_stepped)];
-        let mut seen = foldhash::HashSet::default();
-        while let Some((part, is_stepped)) = pending.pop() {
-            if is_stepped && is_ragged(part) && !module.types.is_aggregate(part) {
-                return Some(format!("an array of `{}` has another stride in the target", spell_type(module, part)));
-            } else if self.wanted.contains_key(&part) && seen.insert(part) {
-                let is_array = matches!(module.types[part], TypeKind::Array { .. });
-                pending.extend(super::super::containing::parts(module, part).map(|part| (part, is_array)));
-            }
-        }
-        None
+        (self.ragged_arrays.has(ty) || (is_stepped && is_ragged(module, &self.wanted, ty))).then(|| {
+            format!("the target's data layout puts the wide integers of `{}` closer together", spell_type(module, ty))
+        })
     }
 
     fn attributes(&self, module: &Module, list: AttrList) -> AttrList {
@@ -182,7 +187,7 @@ impl Padding {
         let op = Op::Gep { source: self.padded.get(&source)?.ty };
         let (mut operands, mut reached) = (Box::<[Value]>::from(operands), source);
         for index in operands.iter_mut().skip(2) {
-            let parent = std::mem::replace(&mut reached, Type::VOID);
+            let parent = reached;
             reached = typing::gep_step(module, parent, *index).ok()?;
             let fields = self.padded.get(&parent).map_or(&[][..], |padded| &padded.fields);
             if let Some(&field) = typing::field_index(module, *index).and_then(|field| fields.get(field as usize)) {
@@ -241,7 +246,9 @@ impl Padding {
             Op::Store(_) => (builder.type_of(operands[0]), false),
             _ => return Edit::Keep,
         };
-        self.fault(module, ty, is_stepped).into_iter().for_each(|fault| site.refuse(builder, inst, fault));
+        if let Some(fault) = self.fault(module, ty, is_stepped) {
+            site.refuse(builder, inst, fault);
+        }
         if !self.padded.contains_key(&ty) {
             return Edit::Keep;
         }

@@ -8,11 +8,11 @@ use pointee_ir::{
 };
 use pointee_text::spell_type;
 
-use super::super::Lowering;
-use super::super::emit::{Emitter, Site, gather};
-use super::super::report::Report;
 use super::{Found, Repair, Watch};
 use crate::Obstacle;
+use crate::lower::Lowering;
+use crate::lower::emit::{Emitter, Site, gather};
+use crate::lower::report::Report;
 
 /// How one argument travels.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,13 +78,17 @@ pub(super) fn repair(module: &mut Module, lowering: &Lowering, report: &mut Repo
             }
             _ => Edit::Keep,
         });
-        own.into_iter().for_each(|plan| receive(&mut site, module, body, plan));
+        if let Some(plan) = own {
+            receive(&mut site, module, body, plan);
+        }
         site
     });
     for (global, plan) in plans.iter().filter_map(|(global, plan)| Some((global, plan.as_ref()?))) {
         report.tally.lowered("signature with i128, half or bfloat");
         module[global].content = plan.signature;
-        module[global].function_mut().into_iter().for_each(|function| function.attrs = plan.attrs);
+        if let Some(function) = module[global].function_mut() {
+            function.attrs = plan.attrs;
+        }
     }
     module.order.retain(|&global| !gone[global]);
     gather(module, sites, report);
@@ -154,7 +158,9 @@ impl Planner<'_> {
                 }
             };
             *list.param_mut(index) = set;
-            params.get_mut(index).into_iter().for_each(|param| *param = ty);
+            if let Some(param) = params.get_mut(index) {
+                *param = ty;
+            }
         }
         if result != old.result {
             list.result = AttrSet::EMPTY;
@@ -296,9 +302,13 @@ fn send(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, plan: &Plan)
     // The result of an `invoke` is converted in a block of its own, on the normal edge.
     let (from, normal) = (builder.block, operands.len().saturating_sub(2));
     let edge = operands[normal].as_block().filter(|_| matches!(op, Op::Invoke(_))).map(|to| (builder.new_block(), to));
-    edge.into_iter().for_each(|(between, _)| operands[normal] = between.into());
+    if let Some((between, _)) = edge {
+        operands[normal] = between.into();
+    }
     let call = builder.push(op, plan.result, builder.body[inst].flags, &operands);
-    edge.into_iter().for_each(|(between, _)| builder.enter(between));
+    if let Some((between, _)) = edge {
+        builder.enter(between);
+    }
     let result = site.emit(builder, inst, |e| e.carry(call, plan.old.result));
     if let Some((between, to)) = edge {
         builder.jump(to);

@@ -7,9 +7,9 @@ use pointee_ir::{
     TypeKind, Value, Version, Vocabulary,
 };
 
-use super::super::Lowering;
-use super::super::emit::{Emitter, Site};
-use super::super::platform::Arch;
+use crate::lower::Lowering;
+use crate::lower::emit::{Emitter, Site};
+use crate::lower::platform::Arch;
 
 pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
     let (module, lowering) = (builder.module, site.lowering);

@@ -10,10 +10,10 @@ use pointee_ir::{
 };
 use smallvec::SmallVec;
 
-use super::super::emit::Site;
-use super::super::{Lowering, imports, survey, tables};
 use super::rows::Request;
 use super::x86;
+use crate::lower::emit::Site;
+use crate::lower::{Lowering, imports, survey, tables};
 
 #[derive(Clone, Default)]
 enum Treatment {
@@ -177,7 +177,9 @@ fn restatement(
     let form = lowering.trusted_form(module, intrinsic, old)?;
     let arguments = Arguments::between(intrinsic, old.params.len(), form)?;
     let mut params = old.params.to_vec();
-    arguments.added().into_iter().for_each(|(position, ty)| params.insert(position.min(params.len()), ty));
+    if let Some((position, ty)) = arguments.added() {
+        params.insert(position.min(params.len()), ty);
+    }
     params.truncate(form.params().len());
     let signature = module.types.intern(TypeKind::Function(Signature { params: params.into(), ..*old }));
     Some((form, arguments, form.name_for(&module.types, signature)?, signature))

@@ -3,9 +3,9 @@
 use pointee_ir::FloatPredicate::{self, *};
 use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Module, Op, Type, Value};
 
-use super::super::Lowering;
-use super::super::emit::Emitter;
-use super::super::platform::Arch;
+use crate::lower::Lowering;
+use crate::lower::emit::Emitter;
+use crate::lower::platform::Arch;
 
 /// How a float is encoded: a sign, an exponent, and then the significand.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use pointee_ir::IntPredicate::{self, *};
 use pointee_ir::{BinaryOp, Intrinsic, Type, Value};
 
-use super::super::emit::{Emitter, Operand};
+use crate::lower::emit::{Emitter, Operand};
 
 impl Emitter<'_, '_> {
     /// The least and the greatest integer of a width, in a type that may be wider.

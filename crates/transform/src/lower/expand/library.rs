@@ -3,9 +3,9 @@
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::{Access, Align, CastOp, FloatKind, IntPredicate, Module, Type, Value};
 
-use super::super::Lowering;
-use super::super::emit::Emitter;
 use super::rows::Request;
+use crate::lower::Lowering;
+use crate::lower::emit::Emitter;
 
 /// The function on `double` that does an intrinsic's work.
 pub(super) fn name(intrinsic: Intrinsic) -> Option<&'static str> {

@@ -60,11 +60,9 @@ fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => call(site, callees, builder, inst),
         Op::Load(access) | Op::Store(access) if access.ordering.is_none() => {
             if access.align > Some(lowering.max_align()) {
-                builder.body[inst]
-                    .op
-                    .access_mut()
-                    .into_iter()
-                    .for_each(|access| access.align = Some(lowering.max_align()));
+                if let Some(access) = builder.body[inst].op.access_mut() {
+                    access.align = Some(lowering.max_align());
+                }
             }
             Edit::Keep
         }
@@ -77,10 +75,9 @@ fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>
             let elsewhere =
                 lowering.target < 13 && module.types.address_space(ty) != Some(module.data_layout().alloca_space);
             let fault = elsewhere.then(|| lowering.needs("an `alloca` outside the stack's address space", Version(13)));
-            fault
-                .or_else(|| lowering.align_fault(align))
-                .into_iter()
-                .for_each(|fault| site.refuse(builder, inst, fault));
+            if let Some(fault) = fault.or_else(|| lowering.align_fault(align)) {
+                site.refuse(builder, inst, fault);
+            }
             Edit::Keep
         }
         Op::Phi if builder.body.operands(inst).is_empty() => {
@@ -126,7 +123,9 @@ fn call(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst:
     let (lowering, callee) = (site.lowering, call.callee);
     let fault = (lowering.convention_fault(call.site.convention))
         .or_else(|| call.bundles().find_map(|(bundle, inputs)| lowering.bundle_fault(&bundle.tag, inputs)));
-    fault.into_iter().for_each(|fault| site.refuse(builder, inst, fault));
+    if let Some(fault) = fault {
+        site.refuse(builder, inst, fault);
+    }
     match builder.module.constants.get(callee).map(|constant| &constant.kind) {
         Some(ConstKind::InlineAsm(asm)) => asm::lower(site, builder, inst, asm),
         _ if matches!(builder.body[inst].op, Op::CallBr(_)) && lowering.target < 22 => {

@@ -2,8 +2,8 @@
 
 use pointee_ir::{CastOp, FloatKind, FloatPredicate, Intrinsic, Type, Value};
 
-use super::super::emit::Emitter;
 use super::rows::Request;
+use crate::lower::emit::Emitter;
 
 impl Emitter<'_, '_> {
     /// A soft float as a `float`, and any other value as it is.

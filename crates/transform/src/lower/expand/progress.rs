@@ -6,8 +6,8 @@
 use pointee_ir::attribute::{MemoryEffects, ModRef};
 use pointee_ir::{AttachmentKind, AttrKind, Body, Builder, Global, Inst, Intrinsic, Module, SecondaryMap, Type};
 
-use super::super::Lowering;
-use super::super::emit::Site;
+use crate::lower::Lowering;
+use crate::lower::emit::Site;
 
 pub(super) fn may_be_deleted(module: &Module, lowering: &Lowering, function: Global, body: &Body) -> bool {
     use AttrKind::*;

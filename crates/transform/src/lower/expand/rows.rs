@@ -4,11 +4,11 @@ use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::intrinsic::{Form, Slot};
 use pointee_ir::{BinaryOp, IntPredicate, Module, Signature, Type, Value};
 
-use super::super::Lowering;
-use super::super::emit::Emitter;
-use super::super::platform::Arch;
 use super::float::Extreme;
 use super::{library, vector};
+use crate::lower::Lowering;
+use crate::lower::emit::Emitter;
+use crate::lower::platform::Arch;
 
 /// A call of an intrinsic.
 #[derive(Clone, Copy)]

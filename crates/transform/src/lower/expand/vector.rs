@@ -3,8 +3,8 @@
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, Type, Value, Vocabulary};
 
-use super::super::emit::Emitter;
 use super::rows::Request;
+use crate::lower::emit::Emitter;
 
 /// Whether an intrinsic is one of those expanded here, other than a reduction.
 pub(super) fn moves_lanes(intrinsic: Intrinsic) -> bool {

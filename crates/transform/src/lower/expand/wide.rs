@@ -3,8 +3,8 @@
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{BinaryOp, CastOp, Intrinsic, Module, Type, Value};
 
-use super::super::Lowering;
-use super::super::emit::{Emitter, Operand};
+use crate::lower::Lowering;
+use crate::lower::emit::{Emitter, Operand};
 
 impl Lowering {
     /// The widest integer that the runtime library divides and converts.

@@ -4,9 +4,9 @@ use pointee_ir::debug::{Field, NodeKind};
 use pointee_ir::{Attachment, AttachmentKind, Builder, Inst, Md, Module, Op, Type, Vocabulary, Word};
 use smallvec::SmallVec;
 
-use super::super::Lowering;
-use super::super::report::Tally;
 use super::expressions::Lost;
+use crate::lower::Lowering;
+use crate::lower::report::Tally;
 
 #[inline]
 pub(super) fn lower(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, tally: &mut Tally) {

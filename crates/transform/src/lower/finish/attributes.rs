@@ -4,9 +4,9 @@ use bstr::{BString, ByteSlice};
 use pointee_ir::attribute::{Captures, DenormalEnv, MemoryEffects, MemoryPlace, ModRef, Places};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Vocabulary};
 
-use super::super::Lowering;
-use super::super::report::Tally;
 use super::processors;
+use crate::lower::Lowering;
+use crate::lower::report::Tally;
 
 /// What becomes of each attribute list, by id. Changes are counted once for each distinct set.
 pub(super) fn lower(module: &Module, lowering: &Lowering, tally: &mut Tally) -> Vec<AttrList> {

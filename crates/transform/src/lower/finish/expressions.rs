@@ -5,7 +5,7 @@ use pointee_ir::debug::dwarf::{self, *};
 use pointee_ir::{Md, Node};
 use smallvec::SmallVec;
 
-use super::super::Lowering;
+use crate::lower::Lowering;
 
 /// The expressions that have been cut down to their fragment, and so no longer give a value.
 #[derive(Default)]

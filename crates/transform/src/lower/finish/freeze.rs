@@ -6,8 +6,8 @@ use pointee_ir::{
     TypeKind, Value,
 };
 
-use super::super::emit::{Emitter, Site};
-use super::super::platform::Arch;
+use crate::lower::emit::{Emitter, Site};
+use crate::lower::platform::Arch;
 
 /// Larger or deeper values go through memory whole.
 const MAX_MEMBERS: u64 = 64;

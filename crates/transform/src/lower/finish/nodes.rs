@@ -7,9 +7,9 @@ use pointee_ir::vocabulary::Names;
 use pointee_ir::{ConstKind, Md, Module, Node, Type, Value, Vocabulary, Word};
 use rayon::prelude::*;
 
-use super::super::Lowering;
-use super::super::report::Tally;
 use super::expressions::{self, Lost, Numbers};
+use crate::lower::Lowering;
+use crate::lower::report::Tally;
 
 /// The version whose verifier first took a tag on a kind of node, and the tag that stands in before.
 const TAG_ROWS: &[(u64, u8, u64)] = &[
@@ -221,9 +221,9 @@ impl<'a> Inspector<'a> {
                 }
             }
             NodeKind::Expression if !node.words().is_empty() => {
-                expressions::lower(self.lowering, node)
-                    .into_iter()
-                    .for_each(|(new, is_lost)| repair(Repair::Expression(new, is_lost)));
+                if let Some((new, is_lost)) = expressions::lower(self.lowering, node) {
+                    repair(Repair::Expression(new, is_lost));
+                }
             }
             NodeKind::Subprogram if target < 22 => {
                 self.filter(node, Field::RetainedNodes, repair, |retained| match retained.kind {
@@ -231,10 +231,12 @@ impl<'a> Inspector<'a> {
                     kind => kind == NodeKind::ImportedEntity && target >= 17,
                 })
             }
-            NodeKind::DerivedType if target < 8 && node.reference(Field::ExtraData).is_some() => {
-                if node.node(Field::Scope).is_some_and(is_variant_part) {
-                    repair(Repair::Clear(Field::ExtraData));
-                }
+            NodeKind::DerivedType
+                if target < 8
+                    && node.reference(Field::ExtraData).is_some()
+                    && node.node(Field::Scope).is_some_and(is_variant_part) =>
+            {
+                repair(Repair::Clear(Field::ExtraData))
             }
             NodeKind::CompositeType if is_variant_part(node) => repair(Repair::Clear(Field::Discriminator)),
             NodeKind::CompositeType if target < 11 && has_tag(DW_TAG_enumeration_type) => {

@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{Attribute, FloatKind, Module, Type};
 
-use super::super::platform::Arch;
-use super::super::report::Tally;
-use super::super::{Lowering, tables};
+use crate::lower::platform::Arch;
+use crate::lower::report::Tally;
+use crate::lower::{Lowering, tables};
 
 const FEATURES: &str = "target-features";
 
@@ -85,6 +85,8 @@ pub(super) fn enable_quad_floats(module: &mut Module, lowering: &Lowering) {
             let function = attrs.with(list.function, Attribute::string(FEATURES, bstr::join(",", features)));
             attrs.list(AttrListData { function, ..list.clone() })
         });
-        module[global].function_mut().into_iter().for_each(|function| function.attrs = new);
+        if let Some(function) = module[global].function_mut() {
+            function.attrs = new;
+        }
     }
 }

@@ -5,9 +5,9 @@ use pointee_ir::{
 };
 use smallvec::SmallVec;
 
-use super::super::report::Tally;
-use super::super::{Lowering, imports};
 use super::expressions::Lost;
+use crate::lower::report::Tally;
+use crate::lower::{Lowering, imports};
 
 pub(super) struct Records<'a> {
     lowering: &'a Lowering,

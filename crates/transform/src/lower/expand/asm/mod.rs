@@ -8,9 +8,9 @@ use pointee_ir::{AsmDialect, Builder, ConstKind, Edit, InlineAsm, Inst, Op, Type
 
 use self::statement::{Operand, Role, Statement};
 use self::template::Piece;
-use super::super::Lowering;
-use super::super::emit::{Emitter, Site};
-use super::super::platform::Arch;
+use crate::lower::Lowering;
+use crate::lower::emit::{Emitter, Site};
+use crate::lower::platform::Arch;
 
 /// What becomes of the labels of a `callbr`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +82,9 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, 
         return Edit::Keep;
     }
     site.replace(builder, inst, "asm", |e, _| {
-        syntax.filter(|_| sets_flags).into_iter().for_each(|syntax| syntax.read_flags(&mut statement));
+        if let Some(syntax) = syntax.filter(|_| sets_flags) {
+            syntax.read_flags(&mut statement);
+        }
         match (labels, syntax) {
             (Labels::Addresses, _) => pass_addresses(e, &mut statement),
             (Labels::Stubs, Some(syntax)) => syntax.add_stubs(&mut statement),

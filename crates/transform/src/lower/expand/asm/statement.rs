@@ -4,9 +4,9 @@ use bstr::{BString, ByteSlice};
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{AttrSet, Builder, CallSite, ConstKind, Flags, InlineAsm, Inst, Op, Type, Value};
 
-use super::super::super::emit::Emitter;
 use super::resize;
 use super::template::{self, Piece};
+use crate::lower::emit::Emitter;
 
 pub(super) enum Role {
     /// A part of the result.
@@ -139,7 +139,9 @@ impl Statement {
             let attachments = builder.body.attachments(old).to_vec();
             let source_lines = module.attachment_kind(b"srcloc");
             let kept: Vec<_> = attachments.into_iter().filter(|attachment| attachment.kind == source_lines).collect();
-            call.as_inst().into_iter().for_each(|inst| builder.body.set_attachments(inst, &kept));
+            if let Some(inst) = call.as_inst() {
+                builder.body.set_attachments(inst, &kept);
+            }
             call
         });
         if result == self.ty && !has_selector {
