@@ -46,7 +46,7 @@ int main(void) {
   wide += 5;
   sum += three;
   small += tenth;
-  printf("%ld %ld %a %a\n", (long)(wide >> 64), (long)wide, sum, (double)small);
+  printf("%ld %ld %a %a\n", (long)(wide >> 64), (long)wide, (double)sum, (double)small);
   struct tagged tagged[2] = {{0}, {'t', (_BitInt(200))three << 70, (__int128)three << 64}};
   printf("%ld\n", (long)(field(tagged) >> 64));
   printf("%d\n", (int)(__builtin_sqrtf128(three * 3) + __builtin_floorf128(three / 2.0)));
