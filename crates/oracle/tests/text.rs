@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use pointee_oracle::{Checked, Llvm, Scratch, check_all, pointee, require, run};
+use pointee::Reader;
+use pointee_oracle::{Checked, Llvm, Scratch, check_all, require};
 
 const VERSIONS: std::ops::RangeInclusive<u8> = 7..=22;
 
@@ -13,9 +14,14 @@ fn canonical(llvm: &Llvm, module: &Path) -> Checked<String> {
     Ok(text.lines().filter(is_content).collect::<Vec<_>>().join("\n"))
 }
 
-fn same_after_conversion(llvm: &Llvm, input: &Path, scratch: &Scratch) -> Checked {
-    let output = scratch.path("output.ll");
-    run!(pointee!(), "convert", input, "--llvm", llvm.version.to_string(), "-o", &output)?;
+/// Reads a module by the rules of a version and prints it, with no lowering between.
+fn reprint(version: u8, input: &Path) -> Checked<String> {
+    let read = || Reader::default().with_rules_of(version)?.read(&Reader::load(input)?);
+    read().map(|module| module.to_text()).map_err(|error| error.to_string())
+}
+
+fn reads_back(llvm: &Llvm, input: &Path, scratch: &Scratch) -> Checked {
+    let output = scratch.write("output.ll", reprint(llvm.version, input)?);
     let (expected, actual) = (canonical(llvm, input)?, canonical(llvm, &output)?);
     require!(expected == actual, "expected\n{expected}\nbut LLVM read\n{actual}");
     Ok(())
@@ -34,12 +40,11 @@ fn each_spelling_is_read_by_the_versions_that_have_it() {
     let name = |(version, _, text): &(u8, bool, &str)| format!("LLVM {version}: {text}");
     check_all(&cases, name, |&(version, valid, text), scratch| {
         let (llvm, input) = (Llvm::get(version), scratch.write("input.ll", text));
-        let ours = run!(pointee!(), "check", "--llvm", version.to_string(), &input);
         if valid {
-            return ours.and_then(|_| same_after_conversion(&llvm, &input, scratch));
+            return reads_back(&llvm, &input, scratch);
         }
         require!(llvm.text(&input).is_err(), "LLVM reads it");
-        require!(ours.is_err(), "pointee reads it");
+        require!(reprint(version, &input).is_err(), "pointee reads it");
         Ok(())
     });
 }
@@ -52,7 +57,7 @@ fn the_whole_grammar_reads_back() {
         |(name, version)| format!("{name} in LLVM {version}"),
         |&(name, version), scratch| {
             let input = Path::new(env!("CARGO_MANIFEST_DIR")).join("../text/tests/text/modules").join(name);
-            same_after_conversion(&Llvm::get(version), &input, scratch)
+            reads_back(&Llvm::get(version), &input, scratch)
         },
     );
 }

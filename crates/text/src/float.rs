@@ -5,6 +5,9 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::ppc::DoubleDouble;
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
+/// Enough for every digit of any format. Rounding takes quadratic time.
+const LONGEST_LITERAL: usize = 20_000;
+
 /// The bits of a `double`'s fraction that the format `F` lacks.
 const fn extra_fraction<F: Float>() -> usize {
     Double::PRECISION - F::PRECISION
@@ -91,6 +94,7 @@ fn rounded<F: Float>(literal: &str) -> Option<u128> {
         Some(("snan", digits)) => F::snan(Some(payload(digits)?)),
         _ if magnitude == "qnan" => F::qnan(None),
         _ if magnitude == "inf" => F::INFINITY,
+        _ if !magnitude.contains('.') || magnitude.len() > LONGEST_LITERAL => return None,
         _ => {
             let parsed = F::from_str_r(magnitude, Round::NearestTiesToEven).ok()?;
             let lost = parsed.status.contains(Status::UNDERFLOW) && parsed.value.is_zero();

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use num_bigint::Sign;
 use pointee_ir::attribute::{
     AttrListData, Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef, Shape,
 };
@@ -9,6 +10,7 @@ use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Convention, 
 use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
+use super::literal::signed_bits;
 use super::parser::Parser;
 use super::rules::{since, until};
 use super::{Result, fail};
@@ -135,7 +137,7 @@ impl Parser<'_, '_> {
         let Some(bits) = self.module.types.int_bits(ty) else { return fail(first, "expected an integer type") };
         let bound = |p: &mut Self| -> Result<Value> {
             let (token, number) = (p.token, p.big_integer()?);
-            let needed = if number < num_bigint::BigInt::ZERO { (!&number).bits() + 1 } else { number.bits() };
+            let needed = if number.sign() == Sign::Minus { signed_bits(&number) } else { number.bits() };
             if needed > bits.into() {
                 fail(token, "this bound does not fit the type")
             } else {
@@ -156,7 +158,10 @@ impl Parser<'_, '_> {
             AttrKind::Align if !self.at(Kind::Paren) => alignment(self),
             AttrKind::UwTable if !self.at(Kind::Paren) => Ok(words::DEFAULT_UNWIND_TABLE),
             _ => self.parenthesized(|p| match kind {
-                AttrKind::Align | AttrKind::AlignStack => alignment(p),
+                AttrKind::Align => {
+                    p.permit(p.token, since(11), "parentheses after `align`").and_then(|()| alignment(p))
+                }
+                AttrKind::AlignStack => alignment(p),
                 AttrKind::UwTable => {
                     p.require_form(p.token, since(words::UNWIND_TABLE_KINDS), "kinds of `uwtable`")?;
                     p.one_of(words::UNWIND_TABLES)

@@ -115,7 +115,7 @@ impl Parser<'_, '_> {
             b"undef" | b"zeroinitializer" => (ty != Type::METADATA, 0),
             b"poison" => (ty != Type::METADATA, words::POISON),
             b"c" => (words::is_string(&module.types, ty), 0),
-            b"splat" => (module.types.lanes(ty).is_some(), 0),
+            b"splat" => (module.types.lanes(ty).is_some(), words::SPLAT),
             b"dso_local_equivalent" => (true, 12),
             b"no_cfi" => (true, 14),
             b"ptrauth" => (true, 19),
@@ -138,10 +138,7 @@ impl Parser<'_, '_> {
                 self.count_members(first, bytes.len() as u64, module.types.member_count(ty))?;
                 if bytes.is_empty() { ConstKind::Null } else { ConstKind::Data(bytes.into()) }
             }
-            b"splat" => {
-                self.require(first, since(words::SPLAT))?;
-                ConstKind::Splat(self.parenthesized(|p| p.member(module.types.scalar(ty)))?)
-            }
+            b"splat" => ConstKind::Splat(self.parenthesized(|p| p.member(module.types.scalar(ty)))?),
             b"blockaddress" => self.parenthesized(|p| p.block_address(ty))?,
             b"dso_local_equivalent" => ConstKind::DsoLocalEquivalent(self.global_of_type(ty, false)?),
             b"no_cfi" => ConstKind::NoCfi(self.global_of_type(ty, false)?),
@@ -283,7 +280,8 @@ impl Parser<'_, '_> {
     ///
     /// Its body may come later or be with another thread, so it is parsed once more just for its labels.
     pub fn block_of(&mut self, name: Token, function: Global) -> Result<Block> {
-        let labels = self.scope.labels[function.index()].get_or_init(|| {
+        let Some(labels) = self.scope.labels.get(function.index()) else { return self.undefined(name) };
+        let labels = labels.get_or_init(|| {
             let mut surveyor = Parser::new(self.module, self.scope);
             surveyor.surveys = true;
             surveyor.seek(self.scope.outline[Sort::Global][function.index()].start);

@@ -1,5 +1,6 @@
 //! The fields of debug-info nodes, read by their schema.
 
+use bstr::ByteSlice;
 use num_bigint::{BigInt, Sign};
 use pointee_ir::debug::dwarf::{self, DW_OP_consts};
 use pointee_ir::debug::flags::{DIFlagMainSubprogram, DISPFlagDefinition, DISPFlagMainSubprogram};
@@ -9,6 +10,7 @@ use pointee_ir::vocabulary::Names;
 use pointee_ir::{Field, Md, NodeKind, Type, Vocabulary, Word};
 
 use super::lexer::{Kind, Token};
+use super::literal::signed_bits;
 use super::parser::Parser;
 use super::rules::{since, until};
 use super::scope::quote;
@@ -188,7 +190,7 @@ impl Parser<'_, '_> {
 
     /// Memory has a main program's flag where the newer versions do.
     fn move_main_subprogram(&self, first: Token, bits: &mut u64, fields: &mut Fields) {
-        let is_named = || bstr::ByteSlice::contains_str(&self.source[self.since(first)], "MainSubprogram");
+        let is_named = || self.source[self.since(first)].contains_str("MainSubprogram");
         if *bits & DIFlagMainSubprogram != 0 && is_named() {
             *bits &= !DIFlagMainSubprogram;
             fields.old_flags.0 |= DISPFlagMainSubprogram;
@@ -200,11 +202,14 @@ impl Parser<'_, '_> {
         let signed = fields.word(Field::IsUnsigned) == Word::NULL;
         for (field, token, number) in std::mem::take(&mut fields.wide) {
             let negative = number.sign() == Sign::Minus;
-            let bits = (if negative { (!&number).bits() } else { number.bits() } + u64::from(signed)).max(64);
+            let bits = if signed { signed_bits(&number) } else { number.bits() }.max(64);
             if negative && !signed {
                 return fail(token, "an unsigned enumerator cannot be negative");
             } else if bits > MAX_INTEGER_BITS.into() {
                 return fail(token, "this integer is too long");
+            }
+            if bits > 64 {
+                self.require_form(token, since(11), "enumerators wider than 64 bits")?;
             }
             let value = self.int_constant(self.module.types.int(bits as u32), &number);
             fields.set(field, self.metadata_value(value).into());

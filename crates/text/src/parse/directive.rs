@@ -91,7 +91,7 @@ impl Parser<'_, '_> {
                 }
                 p.permit(first, until(22), "")?;
                 let (name, function) = (p.token, p.global()?);
-                if name.start < p.scope.outline.global_names[function.index()].start {
+                if p.scope.outline.global_names.get(function.index()).is_some_and(|own| name.start < own.start) {
                     return fail(name, "this directive must come after its function");
                 }
                 p.expect(Kind::Comma)?;

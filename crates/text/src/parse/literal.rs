@@ -101,6 +101,11 @@ impl Parser<'_, '_> {
     }
 }
 
+/// The width that a number needs in two's complement.
+pub fn signed_bits(number: &BigInt) -> u64 {
+    1 + if number.sign() == Sign::Minus { (!number).bits() } else { number.bits() }
+}
+
 /// Halving keeps a million digits from taking quadratic time.
 fn decimal(digits: &[u8]) -> Option<BigUint> {
     if digits.len() < 2000 {

@@ -101,7 +101,7 @@ impl<'a, 'm> Parser<'a, 'm> {
     /// The error for what stands where an entity should start, but starts none.
     #[cold]
     pub fn no_entity<T>(&mut self) -> Result<T> {
-        use Kind::*;
+        use Kind::{Comdat, Global, GlobalNumber, Local, LocalNumber, MdName, MdNumber};
         if matches!(self.token.kind, Global | GlobalNumber | Local | LocalNumber | MdName | MdNumber | Comdat) {
             self.advance();
             return self.unexpected("`=`");
@@ -302,7 +302,7 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
-/// Numbers.
+/// Alignments and address spaces.
 impl Parser<'_, '_> {
     #[inline]
     pub fn align(&mut self) -> Result<Align> {

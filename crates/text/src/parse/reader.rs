@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use bstr::{BString, ByteVec};
 use foldhash::HashMap;
+use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{Body, Dialect, Global, GlobalData, Intrinsic, Md, Module, Pointers, Relocation, Type, Version};
 use rayon::prelude::*;
 
@@ -20,6 +21,8 @@ use super::{Result, fail};
 
 /// How much text a thread takes at a time. Being fixed, it gives the same module on any number of threads.
 const CHUNK_BYTES: usize = 1 << 18;
+/// A guess at the length of a function's header, which is parsed apart from its body.
+const HEADER_BYTES: usize = 200;
 /// The first version in which the numbers of globals may have gaps.
 const GLOBAL_NUMBER_GAPS: u8 = 19;
 
@@ -106,7 +109,11 @@ impl<'a> Reader<'a> {
     fn keep(&mut self, harvest: &Harvest, defined: Range<usize>) -> Result<Relocation> {
         self.evidence.include(harvest.evidence);
         harvest.unchecked.iter().try_for_each(|mention| mention.check(&self.module, self.scope.outline.source))?;
-        Ok(self.module.metadata.merge_definitions(&harvest.metadata, defined))
+        let relocation = self.module.metadata.merge_definitions(&harvest.metadata, defined);
+        if self.module.metadata.id_bound().max(self.module.constants.id_bound()) > MAX_ENTITIES {
+            return fail(0..0, format!("the module has more than {MAX_ENTITIES} constants or pieces of metadata"));
+        }
+        Ok(relocation)
     }
 
     fn properties(&mut self) -> Result<()> {
@@ -180,10 +187,8 @@ impl<'a> Reader<'a> {
 
     fn globals(&mut self) -> Result<Vec<(Global, Definition)>> {
         let entities = self.entities(Sort::Global);
-        let source = self.scope.outline.source;
-        // A guess at a header's length, which is all that is read of a function here.
-        let size =
-            |index: usize| if source[entities[index].start as usize] == b'd' { 500 } else { entities[index].size() };
+        let is_variable = |entity: Entity| self.scope.outline.source[entity.start as usize] == b'@';
+        let size = |index: usize| if is_variable(entities[index]) { entities[index].size() } else { HEADER_BYTES };
         let header = |parser: &mut Parser<'a, '_>, entity: Entity| {
             parser.entity(entity, |p| {
                 let global = p.global_definition()?;

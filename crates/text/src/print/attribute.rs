@@ -88,6 +88,7 @@ impl Printer<'_> {
 
     fn memory_effects(&mut self, effects: MemoryEffects) -> &mut Self {
         let (version, default) = (self.version, effects.at(MemoryPlace::Other));
+        // A place that the version lacks is part of another, which says all that there is.
         let differs = |place: &&MemoryPlace| place.versions().contains(version) && effects.at(**place) != default;
         let mut exceptions = MemoryPlace::ALL.iter().filter(differs).peekable();
         if default != ModRef::None || exceptions.peek().is_none() {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use bstr::ByteSlice;
+use bstr::{BStr, ByteSlice};
 use num_bigint::{BigInt, BigUint};
 use pointee_ir::limits::MAX_EXPANDED_LANES;
 use pointee_ir::{
@@ -52,11 +52,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    pub(super) fn name_or_number<'n>(
-        &mut self,
-        number: Option<u32>,
-        name: impl FnOnce() -> &'n bstr::BStr,
-    ) -> &mut Self {
+    pub(super) fn name_or_number<'n>(&mut self, number: Option<u32>, name: impl FnOnce() -> &'n BStr) -> &mut Self {
         match number.ok_or_else(name) {
             Ok(number) => self.number(number),
             Err(name) if name.is_empty() => self.put(MISSING),

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use pointee_ir::{
-    Attachment, Body, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Param, Sanitizer, ThreadLocal, Value,
-    Variable, Visibility, Vocabulary,
+    Attachment, Body, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Param, Sanitizer, ThreadLocal, Type,
+    Value, Variable, Visibility, Vocabulary,
 };
 
 use super::Printer;
@@ -98,7 +98,7 @@ impl Printer<'_> {
 
     /// The address space of a function or callee, wherever the default might be another.
     #[inline]
-    pub(super) fn code_space(&self, pointer: pointee_ir::Type) -> Option<u32> {
+    pub(super) fn code_space(&self, pointer: Type) -> Option<u32> {
         let space = self.module.types.address_space(pointer)?;
         (space != 0 || self.module.data_layout().program_space != 0).then_some(space)
     }

@@ -116,16 +116,8 @@ impl Printer<'_> {
         if spec.default != 0 && number == Some(spec.default) && spec.field != Field::IsDefinition {
             return;
         }
-        let integer = || {
-            let value = metadata.value(word.reference()?)?;
-            self.module.types.int_bits(self.module.constant_type(value)).map(|_| value).filter(|&value| {
-                matches!(
-                    self.module.constants.get(value).map(|c| &c.kind),
-                    Some(ConstKind::Int(_) | ConstKind::WideInt(_))
-                )
-            })
-        };
-        let integer = matches!(spec.ty, FieldType::Size | FieldType::Bound | FieldType::BigInt).then(integer).flatten();
+        let may_be_integer = matches!(spec.ty, FieldType::Size | FieldType::Bound | FieldType::BigInt);
+        let integer = if may_be_integer { self.integer_in(word) } else { None };
         self.label(spec.field.keyword());
         match (spec.ty, number.unwrap_or(0), integer) {
             (FieldType::Text, ..) => {
@@ -144,6 +136,12 @@ impl Printer<'_> {
             (FieldType::BigInt, number, None) => self.number(number),
             (FieldType::Node | FieldType::Size | FieldType::Bound, ..) => self.word(word),
         };
+    }
+
+    /// The integer constant that a word refers to.
+    fn integer_in(&self, word: Word) -> Option<Value> {
+        let value = self.module.metadata.value(word.reference()?)?;
+        matches!(self.module.constants.get(value)?.kind, ConstKind::Int(_) | ConstKind::WideInt(_)).then_some(value)
     }
 
     fn boolean(&mut self, value: bool) -> &mut Self {

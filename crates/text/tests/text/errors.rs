@@ -54,6 +54,7 @@ fn in_a_module() {
         ("!0 = «!DISubprogram»(spFlags: DISPFlagDefinition)", "must be `distinct`"),
         ("!0 = !DIEnumerator(name: \"e\", value: «-1», isUnsigned: true)", "cannot be negative"),
         ("@g = global i8 0 «uselistorder ptr @g, { 1, 0 }»", "orders 2 uses, but the value has 0"),
+        ("define void @f() { call void @llvm.trap() ret void } uselistorder_bb «@llvm.trap», %b, {}", "not defined"),
         ("^0 = gv: (guid: 1, summaries: (alias: (module: «^1»)))", "`^1` is not defined"),
     ] {
         assert_refused(text, None, message);
