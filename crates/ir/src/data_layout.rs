@@ -116,9 +116,7 @@ impl DataLayout {
                     return Err(PREFERRED_TOO_LOW);
                 }
             }
-            ([sort @ (b'i' | b'f' | b'v'), bits @ ..], [abi, preferred @ ..])
-                if !bits.is_empty() && preferred.len() <= 1 =>
-            {
+            ([sort @ (b'i' | b'f' | b'v'), bits @ ..], [abi, preferred @ ..]) if !bits.is_empty() => {
                 let (bits, align) = (width(bits)?, alignments(abi, preferred.first().copied())?);
                 match sort {
                     b'i' => set(&mut self.ints, bits, align),
@@ -135,7 +133,7 @@ impl DataLayout {
     }
 
     fn apply_pointer(&mut self, head: &[u8], bits: &[u8], abi: &[u8], rest: &[&[u8]]) -> Result<(), &'static str> {
-        // LLVM 23 lets a name follow the number, as in `p1(global)`.
+        // LLVM 22 lets a name follow the number, as in `p1(global)`.
         let head = head.split_once_str("(").filter(|(_, name)| name.ends_with(b")")).map_or(head, |(head, _)| head);
         let (marks, space) = head.split_at(head.iter().take_while(|mark| matches!(mark, b'u' | b'e')).count());
         let space = if space.is_empty() { 0 } else { address_space(space)? };

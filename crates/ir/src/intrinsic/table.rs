@@ -29,7 +29,8 @@ macro_rules! intrinsics {
 
 intrinsics! {
     // Memory
-    ClearCache = "clear_cache" (Ptr, Ptr);
+    ClearCache = "clear_cache" since 23 (AnyBytes, T0);
+        "clear_cache" until 22 (Ptr, Ptr);
     ExperimentalMemsetPattern = "experimental.memset.pattern" since 21 (AnyPtr, Any, AnyInt, Imm1);
         "experimental.memset.pattern" since 20 until 20 (AnyPtr, AnyInt, AnyInt, Imm1);
     InvariantEnd = "invariant.end" since 4 (Descriptor, Imm64, AnyBytes);
@@ -69,6 +70,8 @@ intrinsics! {
         "ptrmask" since 11 until 17 (T0, AnyInt) -> AnyPtr;
         "ptrmask" since 10 until 10 (AnyPtr, AnyInt) -> AnyPtr;
     StripInvariantGroup = "strip.invariant.group" (T0) -> AnyBytes;
+    StructuredAlloca = "structured.alloca" since 23 () -> AnyPtr;
+    StructuredGep = "structured.gep" since 23 (T0, Rest) -> AnyPtr;
     ThreadlocalAddress = "threadlocal.address" since 16 (T0) -> AnyPtr;
 
     // The stack, registers and variable arguments
@@ -90,7 +93,8 @@ intrinsics! {
     Localrecover = "localrecover" (Ptr, Ptr, Imm32) -> Ptr;
     ReadRegister = "read_register" (Md) -> AnyInt;
     ReadVolatileRegister = "read_volatile_register" since 11 (Md) -> AnyInt;
-    Returnaddress = "returnaddress" (Imm32) -> Ptr;
+    Returnaddress = "returnaddress" since 23 (Imm32) -> AnyBytes;
+        "returnaddress" until 22 (Imm32) -> Ptr;
     Sponentry = "sponentry" since 10 () -> AnyBytes;
         "sponentry" since 8 until 9 () -> Ptr;
     Stackaddress = "stackaddress" since 22 () -> AnyBytes;
@@ -111,6 +115,7 @@ intrinsics! {
     VaStart = "va_start" since 19 (AnyBytes);
         "va_start" until 18 (Ptr);
     WriteRegister = "write_register" (Md, AnyInt);
+    WriteVolatileRegister = "write_volatile_register" since 23 (Md, AnyInt);
 
     // Hints and annotations
     Annotation = "annotation" since 16 (T0, AnyBytes, T1, I32) -> AnyInt;
@@ -118,6 +123,7 @@ intrinsics! {
     ArithmeticFence = "arithmetic.fence" since 13 (T0) -> AnyFloat;
     Assume = "assume" (I1);
     CodeviewAnnotation = "codeview.annotation" (Md);
+    CondLoop = "cond.loop" since 23 (I1);
     Debugtrap = "debugtrap" ();
     Donothing = "donothing" ();
     Expect = "expect" (T0, T0) -> AnyInt;
@@ -130,6 +136,7 @@ intrinsics! {
     ObjcArcAnnotationBottomupBbstart = "objc.arc.annotation.bottomup.bbstart" since 8 (PtrPtr, PtrPtr);
     ObjcArcAnnotationTopdownBbend = "objc.arc.annotation.topdown.bbend" since 8 (PtrPtr, PtrPtr);
     ObjcArcAnnotationTopdownBbstart = "objc.arc.annotation.topdown.bbstart" since 8 (PtrPtr, PtrPtr);
+    Looptrap = "looptrap" since 23 ();
     Pcmarker = "pcmarker" (I32);
     PreserveArrayAccessIndex = "preserve.array.access.index" since 9 (AnyPtr, Imm32, Imm32) -> AnyPtr;
     PreserveStaticOffset = "preserve.static.offset" since 18 (Ptr) -> Ptr;
@@ -169,6 +176,8 @@ intrinsics! {
         "cttz" until 3 (T0) -> AnyInt;
     Fshl = "fshl" (T0, T0, T0) -> AnyInt;
     Fshr = "fshr" (T0, T0, T0) -> AnyInt;
+    Pdep = "pdep" since 23 (T0, T0) -> AnyInt;
+    Pext = "pext" since 23 (T0, T0) -> AnyInt;
     SaddSat = "sadd.sat" since 8 (T0, T0) -> AnyInt;
     SaddWithOverflow = "sadd.with.overflow" since 9 (T0, T0) -> AnyInt, Mask0;
         "sadd.with.overflow" until 8 (T0, T0) -> AnyInt, I1;
@@ -209,8 +218,10 @@ intrinsics! {
     Atan2 = "atan2" since 20 (T0, T0) -> AnyFloat;
     Canonicalize = "canonicalize" (T0) -> AnyFloat;
     Ceil = "ceil" (T0) -> AnyFloat;
-    ConvertFromFp16 = "convert.from.fp16" (I16) -> AnyFloat;
-    ConvertToFp16 = "convert.to.fp16" (AnyFloat) -> I16;
+    ConvertFromArbitraryFp = "convert.from.arbitrary.fp" since 23 (AnyInt, Md) -> AnyFloat;
+    ConvertFromFp16 = "convert.from.fp16" until 22 (I16) -> AnyFloat;
+    ConvertToArbitraryFp = "convert.to.arbitrary.fp" since 23 (AnyFloat, Md, Md, I1) -> AnyInt;
+    ConvertToFp16 = "convert.to.fp16" until 22 (AnyFloat) -> I16;
     Copysign = "copysign" (T0, T0) -> AnyFloat;
     Cos = "cos" (T0) -> AnyFloat;
     Cosh = "cosh" since 19 (T0) -> AnyFloat;
@@ -337,8 +348,14 @@ intrinsics! {
     ExperimentalVectorReduceFadd = "experimental.vector.reduce.fadd" until 8 (AnyFloat, AnyVector) -> AnyFloat;
     ExperimentalVectorReduceFmul = "experimental.vector.reduce.fmul" until 8 (AnyFloat, AnyVector) -> AnyFloat;
     GetActiveLaneMask = "get.active.lane.mask" since 11 (AnyInt, T1) -> AnyVector;
-    LoopDependenceRawMask = "loop.dependence.raw.mask" since 22 (Ptr, Ptr, Imm64) -> AnyVector;
-    LoopDependenceWarMask = "loop.dependence.war.mask" since 22 (Ptr, Ptr, Imm64) -> AnyVector;
+    LoopDependenceRawMask = "loop.dependence.raw.mask" since 23 (Any, T1, T1) -> AnyVector;
+        "loop.dependence.raw.mask" since 22 until 22 (Ptr, Ptr, Imm64) -> AnyVector;
+    LoopDependenceWarMask = "loop.dependence.war.mask" since 23 (Any, T1, T1) -> AnyVector;
+        "loop.dependence.war.mask" since 22 until 22 (Ptr, Ptr, Imm64) -> AnyVector;
+    MaskedSdiv = "masked.sdiv" since 23 (T0, T0, Mask0) -> AnyVector;
+    MaskedSrem = "masked.srem" since 23 (T0, T0, Mask0) -> AnyVector;
+    MaskedUdiv = "masked.udiv" since 23 (T0, T0, Mask0) -> AnyVector;
+    MaskedUrem = "masked.urem" since 23 (T0, T0, Mask0) -> AnyVector;
     Stepvector = "stepvector" since 20 () -> AnyVector;
         "experimental.stepvector" since 13 until 19 () -> AnyVector;
     VectorDeinterleave2 = "vector.deinterleave2" since 19 (AnyVector) -> Part(2), Part(2);
@@ -413,13 +430,17 @@ intrinsics! {
         "experimental.vector.reverse" since 13 until 18 (T0) -> AnyVector;
     VectorSplice = "vector.splice" since 19 until 21 (T0, T0, Imm32) -> AnyVector;
         "experimental.vector.splice" since 13 until 18 (T0, T0, Imm32) -> AnyVector;
-    VectorSpliceLeft = "vector.splice.left" since 22 (T0, T0, Imm32) -> AnyVector;
-    VectorSpliceRight = "vector.splice.right" since 22 (T0, T0, Imm32) -> AnyVector;
+    VectorSpliceLeft = "vector.splice.left" since 23 (T0, T0, I32) -> AnyVector;
+        "vector.splice.left" since 22 until 22 (T0, T0, Imm32) -> AnyVector;
+    VectorSpliceRight = "vector.splice.right" since 23 (T0, T0, I32) -> AnyVector;
+        "vector.splice.right" since 22 until 22 (T0, T0, Imm32) -> AnyVector;
     Vscale = "vscale" since 11 () -> AnyInt;
 
     // Masked memory accesses
-    MaskedCompressstore = "masked.compressstore" (AnyVector, PtrToLane, Mask0);
-    MaskedExpandload = "masked.expandload" (PtrToLane, Mask0, T0) -> AnyVector;
+    MaskedCompressstore = "masked.compressstore" since 23 (AnyVector, AnyPtrToLane, Mask0);
+        "masked.compressstore" until 22 (AnyVector, PtrToLane, Mask0);
+    MaskedExpandload = "masked.expandload" since 23 (AnyPtrToLane, Mask0, T0) -> AnyVector;
+        "masked.expandload" until 22 (PtrToLane, Mask0, T0) -> AnyVector;
     MaskedGather = "masked.gather" since 22 (AnyPtrs, Mask0, T0) -> AnyVector;
         "masked.gather" until 21 (AnyPtrs, Imm32, Mask0, T0) -> AnyVector;
     MaskedLoad = "masked.load" since 22 (AnyPtrToT0, Mask0, T0) -> AnyVector;
@@ -580,9 +601,11 @@ intrinsics! {
     CoroAwaitSuspendVoid = "coro.await.suspend.void" since 19 (Ptr, Ptr, Ptr);
     CoroBegin = "coro.begin" (Token, Ptr) -> Ptr;
     CoroBeginCustomAbi = "coro.begin.custom.abi" since 20 (Token, Ptr, I32) -> Ptr;
+    CoroDead = "coro.dead" since 23 (Ptr);
     CoroDestroy = "coro.destroy" (Ptr);
     CoroDone = "coro.done" (Ptr) -> I1;
     CoroEnd = "coro.end" since 22 (Ptr, I1, Token);
+        "coro.end" since 22 (Ptr, I1);
         "coro.end" since 18 until 21 (Ptr, I1, Token) -> I1;
         "coro.end" until 17 (Ptr, I1) -> I1;
     CoroEndAsync = "coro.end.async" since 22 (Ptr, I1, Rest);
@@ -611,7 +634,8 @@ intrinsics! {
 
     // Garbage collection and deoptimisation
     ExperimentalDeoptimize = "experimental.deoptimize" (Rest) -> Any;
-    ExperimentalGcGetPointerBase = "experimental.gc.get.pointer.base" since 13 (AnyPtr) -> AnyPtr;
+    ExperimentalGcGetPointerBase = "experimental.gc.get.pointer.base" since 23 (T0) -> AnyPtr;
+        "experimental.gc.get.pointer.base" since 13 until 22 (AnyPtr) -> AnyPtr;
     ExperimentalGcGetPointerOffset = "experimental.gc.get.pointer.offset" since 13 (AnyPtr) -> I64;
     ExperimentalGcRelocate = "experimental.gc.relocate" (Token, Imm32, Imm32) -> Any;
     ExperimentalGcResult = "experimental.gc.result" (Token) -> Any;
@@ -674,8 +698,10 @@ intrinsics! {
     // Control-flow integrity and pointer authentication
     IcallBranchFunnel = "icall.branch.funnel" (Rest);
     PtrauthAuth = "ptrauth.auth" since 14 (I64, Imm32, I64) -> I64;
+    PtrauthAuthWithPcAndResign = "ptrauth.auth.with.pc.and.resign" since 23 (I64, Imm32, I64, I64, Imm32, I64) -> I64;
     PtrauthBlend = "ptrauth.blend" since 14 (I64, I64) -> I64;
     PtrauthResign = "ptrauth.resign" since 14 (I64, Imm32, I64, Imm32, I64) -> I64;
+    PtrauthResignLoadRelative = "ptrauth.resign.load.relative" since 23 (I64, Imm32, I64, Imm32, I64, Imm64) -> I64;
     PtrauthSign = "ptrauth.sign" since 14 (I64, Imm32, I64) -> I64;
     PtrauthSignGeneric = "ptrauth.sign.generic" since 14 (I64, I64) -> I64;
     PtrauthStrip = "ptrauth.strip" since 14 (I64, Imm32) -> I64;

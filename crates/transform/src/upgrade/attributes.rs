@@ -139,8 +139,9 @@ fn typed_arguments(module: &Module, call: Call<'_>, version: Version) -> SmallVe
 }
 
 pub(super) fn element_types(upgrade: &mut Upgrade<'_>) -> usize {
-    let version = upgrade.target.version;
-    if !upgrade.rises() || !upgrade.module.dialect.is_typed() {
+    // Whatever the version, this is the last chance to learn the pointee before pointers turn opaque.
+    let version = if upgrade.target.is_typed() { upgrade.target.version } else { Version::NEWEST };
+    if !upgrade.module.dialect.is_typed() || upgrade.module.dialect == upgrade.target {
         return 0;
     }
     edit_lists(upgrade.module, |module, site| {

@@ -371,7 +371,7 @@ fn place_instructions(body: &Body, positions: &mut Vec<Option<Position>>) -> Che
 fn forbid_late_phi(op: Op, phis_allowed: &mut bool) -> Check {
     if op == Op::Phi {
         ensure!(*phis_allowed, "phis must come first in their block");
-    } else {
+    } else if !matches!(op, Op::Debug(_)) {
         *phis_allowed = false;
     }
     Ok(())

@@ -13,6 +13,7 @@ use crate::fault::{Check, Locate};
 pub(crate) struct FunctionDebugInfo<'a> {
     checker: &'a BodyChecker<'a>,
     subprogram: Option<Md>,
+    follows_record: bool,
     /// The scope and call site of the last location, which most instructions share with their neighbour.
     last: Option<(Md, Option<Md>)>,
     /// The variable that describes each parameter.
@@ -27,7 +28,7 @@ impl<'a> FunctionDebugInfo<'a> {
         if is_plain || checker.debug.is_current && checker.has_legacy_debug_info() {
             return Ok(());
         }
-        let mut this = Self { checker, subprogram, last: None, parameters: Default::default() };
+        let mut this = Self { checker, subprogram, follows_record: false, last: None, parameters: Default::default() };
         checker.body.insts().try_for_each(|inst| this.instruction(inst).at(inst))
     }
 
@@ -35,6 +36,7 @@ impl<'a> FunctionDebugInfo<'a> {
     fn instruction(&mut self, inst: Inst) -> Check {
         let (checker, body) = (self.checker, self.checker.body);
         let location = body.location(inst);
+        let follows_record = std::mem::replace(&mut self.follows_record, matches!(body[inst].op, Op::Debug(_)));
         location.map_or(Ok(()), |location| self.location(location))?;
         for attachment in body.attachments(inst) {
             forbid!(attachment.kind == AttachmentKind::DBG, "an instruction's `!dbg` must be a location");
@@ -46,6 +48,7 @@ impl<'a> FunctionDebugInfo<'a> {
         }
         match body[inst].op {
             Op::Debug(record) => self.record(record, body.operands(inst), location),
+            Op::Phi if follows_record => fail!("a debug record cannot stand before a phi"),
             Op::Call(_) | Op::Invoke(_) => self.call(inst, location),
             _ => Ok(()),
         }
@@ -107,18 +110,17 @@ impl<'a> FunctionDebugInfo<'a> {
     /// The one value that an operand describes, unless it is a list or empty.
     fn described(&self, operand: Value) -> Check<Option<Value>> {
         let metadata = &self.checker.module.metadata;
+        // LLVM reads a tuple of one null or one constant as its content.
+        let is_empty = |node: Node<'_>| {
+            node.kind == NodeKind::Expression || node.words().len() <= 1 && node.element_nodes().next().is_none()
+        };
         Ok(match operand.kind() {
             ValueKind::Wrapped(wrapped) => match self.checker.body.wrapped[wrapped] {
                 Wrapped::One(value) => Some(value),
                 Wrapped::List(_) => None,
             },
             ValueKind::Metadata(md) if metadata.value(md).is_some() => metadata.value(md),
-            _ if metadata
-                .operand_node(operand)
-                .is_some_and(|node| node.kind == NodeKind::Expression || node.words().is_empty()) =>
-            {
-                None
-            }
+            _ if metadata.operand_node(operand).is_some_and(|node| is_empty(node)) => None,
             _ => fail!("what is described must be a value, a list of values or empty"),
         })
     }

@@ -7,7 +7,8 @@ use pointee_ir::{Attachment, AttachmentKind, Body, Md, Module, Op};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Roots {
     All,
-    /// Those that LLVM's verifier follows: all but the attachments of variables.
+    /// Those that LLVM's verifier follows: all but the attachments of variables and the arguments of unknown
+    /// intrinsics.
     Checked,
     /// Those of them that remain when debug info is dropped.
     Lasting,
@@ -45,14 +46,19 @@ fn attached<'a>(module: &'a Module, attachments: &'a [Attachment], roots: Roots)
 fn body_roots(module: &Module, body: &Body, roots: Roots, pending: &mut Vec<Md>) {
     for inst in body.insts() {
         pending.extend(attached(module, body.attachments(inst), roots));
-        let calls_debug = || module.called_intrinsic(body, inst).is_some_and(|callee| callee.is_debug());
+        let (callee, is_record) = (module.called_intrinsic(body, inst), matches!(body[inst].op, Op::Debug(_)));
         if roots != Roots::Lasting {
             pending.extend(
                 body.location(inst).iter().flat_map(|location| location.inlined_at.into_iter().chain([location.scope])),
             );
-        } else if matches!(body[inst].op, Op::Debug(_)) || calls_debug() {
-            continue;
         }
-        pending.extend(body.operands(inst).iter().filter_map(|operand| operand.as_metadata()));
+        let is_followed = match roots {
+            Roots::All => true,
+            Roots::Checked => is_record || callee.is_some(),
+            Roots::Lasting => callee.is_some_and(|callee| !callee.is_debug()),
+        };
+        if is_followed {
+            pending.extend(body.operands(inst).iter().filter_map(|operand| operand.as_metadata()));
+        }
     }
 }

@@ -14,7 +14,10 @@ impl IntrinsicCall<'_> {
         match (intrinsic, arguments) {
             (LifetimeStart | LifetimeEnd, &[object]) => {
                 let is_poison = self.kind_of(object) == Some(&ConstKind::Poison);
-                ensure!(self.is_alloca(object) || is_poison, "a lifetime belongs to an `alloca`");
+                ensure!(
+                    self.is_alloca(object) || is_poison || self.maker(object) == Some(StructuredAlloca),
+                    "a lifetime belongs to an `alloca`"
+                );
             }
             (MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic, _) => self.atomic_elements(2)?,
             (MemsetElementUnorderedAtomic, _) => self.atomic_elements(1)?,

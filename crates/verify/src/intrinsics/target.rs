@@ -1,7 +1,7 @@
 //! The intrinsics of targets. Their signatures are not known, but a few rules on their calls are.
 
 use bstr::ByteSlice;
-use pointee_ir::{AttrKind, Op, convention};
+use pointee_ir::{AttrKind, Inst, Op, Type, convention};
 
 use super::IntrinsicCall;
 use crate::fault::Check;
@@ -25,6 +25,17 @@ impl IntrinsicCall<'_> {
             limits(&[1, 1])?;
         } else if is("nvvm.setmaxnreg") {
             ensure!(self.literal(0).is_some_and(|count| count % 8 == 0), "registers are handed out in eights");
+        } else if is("amdgcn.kill") && !self.call.successors.is_empty() {
+            let exit = if let &[_, exit] = self.call.successors {
+                exit.as_block().and_then(|exit| self.leader(exit))
+            } else {
+                None
+            };
+            ensure!(
+                exit.is_some_and(|exit| self.is_dead_end(exit)),
+                "this needs one indirect target, which is unreachable"
+            );
+            ensure!(self.call.site.bundles.is_empty(), "this cannot have bundles");
         } else if is("amdgcn.cs.chain") {
             self.chain()?;
         } else if is("amdgcn.set.inactive.chain.arg") {
@@ -38,6 +49,11 @@ impl IntrinsicCall<'_> {
             ensure!(is_plain, "the value for inactive lanes must be a parameter that is not `inreg`");
         } else if is("amdgcn.init.exec.from.input") && self.rules >= 21 {
             ensure!(self.parameter_in_register(0) == Some(true), "the input must be an `inreg` parameter");
+        } else if is("amdgcn.cooperative.atomic") {
+            ensure!(
+                matches!(self.types.address_space(self.given(0)), Some(0 | 1)),
+                "this needs a generic or global pointer"
+            );
         } else if is("amdgcn.s.prefetch.data") {
             let space = self.types.address_space(self.given(0));
             ensure!(matches!(space, Some(0 | 1 | 4 | 6 | 10..)), "only global and constant memory can be prefetched");
@@ -57,17 +73,21 @@ impl IntrinsicCall<'_> {
         Some(attrs.has(attrs[self.function.attrs].param(param.index()), AttrKind::InReg))
     }
 
+    fn is_dead_end(&self, inst: Inst) -> bool {
+        let callee = self.body.call(inst).and_then(|call| self.global_behind(call.callee));
+        self.body[inst].op == Op::Unreachable || callee.is_some_and(|data| data.name() == "llvm.amdgcn.unreachable")
+    }
+
     fn chain(&self) -> Check {
         let is_shader = self.callable(self.function.convention).is_err() || self.rules < 21;
         let is_kernel = matches!(self.function.convention.0.into(), convention::amdgpu_kernel | convention::amdgpu_ps);
         ensure!(is_shader && !is_kernel, "a function with this convention cannot chain to another");
         let [scalars, vectors] = [2, 3].map(|index| self.argument_has(self.call, index, AttrKind::InReg));
         ensure!(scalars && !vectors, "the scalar arguments must be `inreg`, and the vector ones must not");
-        let is_end = |next| {
-            let callee = self.body.call(next).and_then(|call| self.global_behind(call.callee));
-            self.body[next].op == Op::Unreachable || callee.is_some_and(|data| data.name() == "llvm.amdgcn.unreachable")
-        };
-        ensure!(self.rules < 21 || self.following(self.inst).next().is_some_and(is_end), "a chain never returns");
+        ensure!(
+            self.rules < 21 || self.following(self.inst).next().is_some_and(|next| self.is_dead_end(next)),
+            "a chain never returns"
+        );
         Ok(())
     }
 
@@ -76,7 +96,7 @@ impl IntrinsicCall<'_> {
         self.at_most(format, 4)?;
         let least = unit * (4 - self.literal(format).unwrap_or(0) / 2);
         let ty = self.given(operand);
-        let words = self.types.member_count(ty).filter(|_| self.types.scalar(ty) == pointee_ir::Type::I32);
+        let words = self.types.member_count(ty).filter(|_| self.types.scalar(ty) == Type::I32);
         let fits = words.is_some_and(|words| words % unit == 0 && (least..=4 * unit).contains(&words));
         ensure!(fits, "{} cannot hold a matrix of this format", self.spell(ty));
         Ok(())

@@ -40,6 +40,7 @@ impl IntrinsicCall<'_> {
             }
             VectorInsert => self.subvector(result, self.given(1), self.literal(2))?,
             VectorExtract => self.subvector(self.given(0), result, self.literal(1))?,
+            VectorSpliceLeft | VectorSpliceRight if self.rules >= 23 => {}
             VectorSplice | ExperimentalVpSplice | VectorSpliceLeft | VectorSpliceRight if self.rules >= 14 => {
                 self.splice(intrinsic)?
             }

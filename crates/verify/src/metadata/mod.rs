@@ -10,13 +10,14 @@ use pointee_ir::{BStr, Md, MdData, Node, NodeKind, Value, Word};
 use crate::checker::Checker;
 use crate::fault::Check;
 
-/// The uses that a node is remembered to be valid for, as bits of `Checker::valid_nodes`.
+/// What is remembered of a node, as bits of `Checker::valid_nodes`.
 pub(crate) mod role {
     pub const ACCESS_TAG: u8 = 0;
     pub const SCALAR_TYPE: u8 = 1;
     pub const STRUCT_TYPE: u8 = 2;
     pub const SCOPE_LIST: u8 = 3;
     pub const SIZED_TYPE: u8 = 4;
+    pub const NO_SCALAR_TYPE: u8 = 5;
 }
 
 impl<'a> Checker<'a> {

@@ -142,7 +142,8 @@ impl<'a> Checker<'a> {
                 chain.iter().for_each(|scalar| self.valid_nodes.set(scalar.index(), role::SCALAR_TYPE));
                 return true;
             }
-            if words.len() > 3
+            if self.valid_nodes.has(node.id.index(), role::NO_SCALAR_TYPE)
+                || words.len() > 3
                 || self.text(words[0]).is_none()
                 || words.get(2).is_some_and(|&at| self.unsigned(at) != Some(0))
             {
@@ -151,6 +152,7 @@ impl<'a> Checker<'a> {
             chain.push(node.id);
             ty = words[1];
         }
+        chain.iter().for_each(|other| self.valid_nodes.set(other.index(), role::NO_SCALAR_TYPE));
         false
     }
 }

@@ -16,6 +16,7 @@ impl Checker<'_> {
         let module = self.module;
         self.data_layout()?;
         self.named_structs()?;
+        self.unique_names()?;
         module
             .order
             .iter()
@@ -33,14 +34,19 @@ impl Checker<'_> {
             let pads_bytes = spec.starts_with(b"i8:") && spec.split_str(":").nth(1) != Some(b"8");
             forbid!(pads_bytes && self.rules >= 17, "the data layout must align `i8` to 8 bits");
             let lacks_width = matches!(spec, [b'i' | b'f' | b'v'] | [b'i' | b'f' | b'v', b':', ..]);
-            forbid!(lacks_width && self.rules >= 20, "{:?} in the data layout needs a width", spec.as_bstr());
+            let has_surplus = matches!(spec, [b'i' | b'f' | b'v', ..]) && spec.split_str(":").count() > 3;
+            forbid!(
+                (lacks_width || has_surplus) && self.rules >= 20,
+                "{:?} in the data layout is malformed",
+                spec.as_bstr()
+            );
             let since = match spec {
                 [b'F', ..] => 9,
                 b"m:a" => 11,
                 [b'G', ..] => 12,
                 b"m:l" => 14,
                 [b'p', b'u' | b'e', ..] => 22,
-                [b'p', ..] if spec.contains(&b'(') => 23,
+                [b'p', ..] if spec.contains(&b'(') => 22,
                 _ => continue,
             };
             self.introduced(since, format_args!("{:?} in the data layout", spec.as_bstr()))?;

@@ -1,5 +1,6 @@
 //! What the linker sees of any global: linkage, visibility, storage and comdat.
 
+use foldhash::{HashSet, HashSetExt};
 use pointee_ir::{BStr, DllStorage, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility, Vocabulary};
 
 use crate::checker::Checker;
@@ -64,6 +65,12 @@ impl Checker<'_> {
             forbid!(data.visibility == Visibility::Hidden && self.rules >= 16, "a hidden symbol cannot be `dllexport`");
         }
         Ok(())
+    }
+
+    pub(super) fn unique_names(&self) -> Check {
+        let mut names = HashSet::with_capacity(self.module.order.len());
+        let twin = self.module.globals().find(|(_, data)| !data.name().is_empty() && !names.insert(data.name()));
+        twin.map_or(Ok(()), |(_, data)| fail!("two globals are named {:?}", data.name()))
     }
 
     /// COFF has no symbol for a private global, so none can lead a comdat.
