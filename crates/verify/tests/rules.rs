@@ -22,7 +22,8 @@ fn is_invalid_for(module: &Module, rules: u8, cause: &str) -> bool {
 #[test]
 fn each_rule_gives_its_verdict() {
     let mismatch = |case: cases::Case| {
-        let verdict = judge(&parse(&case.text, case.version), Some(case.version));
+        let parsed = pointee_text::parse(case.text.as_bytes(), Some(Version(case.version)));
+        let verdict = parsed.map_or_else(|error| Invalid(error.message), |module| judge(&module, Some(case.version)));
         let agrees = match (&verdict, &case.verdict) {
             (Invalid(message), Invalid(part)) | (DropsDebugInfo(message), DropsDebugInfo(part)) => {
                 message.contains(part)

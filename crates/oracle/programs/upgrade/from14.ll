@@ -1,5 +1,3 @@
-; from: 14
-; to: 15 16 18 19 20 21 22
 target datalayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128"
 target triple = "aarch64-unknown-linux-gnu"
 

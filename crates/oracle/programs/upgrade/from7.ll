@@ -1,5 +1,3 @@
-; from: 7
-; to: 9 12 14 15 17 22
 target datalayout = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
