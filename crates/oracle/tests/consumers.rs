@@ -73,8 +73,17 @@ fn foreign_arithmetic() -> String {
                 %u = shufflevector <5 x {ty}> %v, <5 x {ty}> %w, <2 x i32> <i32 6, i32 0>\n%r = extractelement <2 x {ty}> %u, i32 0"
             ));
         }
+        if bits == 33 {
+            let place = "%i = and i33 %b, 3\n%v = insertelement <5 x i33> splat (i33 3), i33 %a, i33 %i";
+            steps.push(format!("{place}\n%j = and i33 %a, 1\n%r = extractelement <5 x i33> %v, i33 %j"));
+        }
         if bits > 1 {
+            steps.push(format!("%r = call {ty} @llvm.bitreverse.{ty}({ty} %a)"));
             steps.push(format!("store {ty} %a, ptr %slot\n%r = load {ty}, ptr %slot"));
+        }
+        if bits == 128 {
+            let vectors = "%v = insertelement <3 x i128> splat (i128 5), i128 %a, i32 1\n%w = bitcast <3 x i128> %v to <12 x i32>";
+            steps.push(format!("{vectors}\n%u = shufflevector <12 x i32> %w, <12 x i32> poison, <4 x i32> <i32 7, i32 0, i32 5, i32 4>\n%r = bitcast <4 x i32> %u to i128"));
         }
         if bits == 24 {
             steps.push(

@@ -31,5 +31,6 @@ KERNEL void integers(unsigned *u, long *l, unsigned char *c, unsigned __int128 *
   u[4] = __builtin_rotateleft32(u[5], u[6]) + __builtin_mul_overflow(l[2], l[3], l) + __builtin_add_overflow(c[1], c[2], c);
   u[7] = __builtin_popcountg(w[1]) + __builtin_clzg(w[2])  + __builtin_add_overflow(w[3], w[4], w);
   u[8] = (l[4] > l[5]) - (l[4] < l[5]);
+  l[6] = __builtin_readcyclecounter();
   w[5] = w[6] / w[7];
 }

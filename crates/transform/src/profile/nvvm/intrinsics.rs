@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use pointee_ir::{Body, CastOp, Edit, Global, GlobalData, Inst, Module, Type, Value};
+use pointee_ir::{Body, CastOp, Edit, Global, GlobalData, Inst, Intrinsic, Module, Type, Value};
 
 use super::table::{self, Rule};
 use super::{matrix, ptx};
@@ -40,6 +40,9 @@ pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
 
 /// The name of an NVVM intrinsic without the prefix and without the pointer types that end it.
 fn stem(data: &GlobalData) -> Option<String> {
+    if data.intrinsic() == Some(Intrinsic::Readcyclecounter) {
+        return Some("readcyclecounter".into());
+    }
     let name = data.function().and(data.name().strip_prefix(PREFIX.as_bytes()))?.to_str_lossy();
     let spells_pointer = |part: &str| matches!(part.as_bytes(), [b'p', b'0'..=b'9', ..]);
     Some(name.split('.').take_while(|part| !spells_pointer(part)).collect::<Vec<_>>().join("."))

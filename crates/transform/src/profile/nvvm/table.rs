@@ -172,6 +172,7 @@ const ROWS: &[(&str, Rule)] = &[
       bitcast.*", Keep),
 
     // The rest
+    ("readcyclecounter", Rename("llvm.nvvm.read.ptx.sreg.clock64")),
     ("nanosleep", Effect("nanosleep.u32 $0;")),
     ("reflect", Rename("__nvvm_reflect")),
     ("exit compiler.* setmaxnreg.*", Keep),

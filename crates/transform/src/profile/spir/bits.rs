@@ -1,25 +1,32 @@
 //! Loads, stores and bitcasts of what SPIR-V has no bits for: vectors of `i1`, and integers of odd widths.
 
-use pointee_ir::{Access, BinaryOp, Body, CastOp, Flags, Inst, Module, Op, Type, Value};
+use pointee_ir::{Access, BinaryOp, Body, CastOp, Edit, Flags, Inst, Module, Op, Type, Value};
 
-use super::lanes::is_foreign;
+use super::lanes::{MAX_LANES, is_foreign};
 use super::widths::is_odd;
 use crate::profile::site::{self, Site};
 use crate::{Obstacle, Outcome};
 
 /// Turns a `bitcast` into shifts where either side is a type that SPIR-V cannot cast.
 pub(super) fn recast(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    let selects = |module: &Module, body: &Body, inst: Inst| {
+    let group = |module: &Module, body: &Body, inst: Inst| {
+        (body[inst].op == Op::Cast(CastOp::BitCast)).then_some(())?;
+        let sides = [module.type_of(body, body.operands(inst)[0]), body[inst].ty];
         let resists = |ty| is_odd(module, ty) || is_foreign(module, ty) || module.types.scalar(ty) == Type::I1;
-        body[inst].op == Op::Cast(CastOp::BitCast)
-            && module.layout(body[inst].ty).is_some_and(|layout| !layout.scalable && layout.bits <= 128)
-            && [body[inst].ty, module.type_of(body, body.operands(inst)[0])].into_iter().any(resists)
+        let is_short = |ty| module.types.lanes(ty).is_none_or(|(lanes, scalable)| lanes <= MAX_LANES && !scalable);
+        (sides.into_iter().any(resists) && sides.into_iter().all(is_short)).then(|| group_bits(module, sides))?
     };
-    site::rewrite(module, outcome, selects, |site| {
-        let (value, ty) = (site.operands()[0], site.body[site.inst].ty);
-        let value = bitcast(site, value, ty);
-        site.replace("turned a `bitcast` into shifts", value)
-    })
+    site::rewrite(
+        module,
+        outcome,
+        |module, body, inst| group(module, body, inst).is_some(),
+        |site| {
+            let (value, ty) = (site.operands()[0], site.body[site.inst].ty);
+            let Some(group) = group(site.module, site.body, site.inst) else { return Edit::Keep };
+            let value = bitcast(site, value, ty, group);
+            site.replace("turned a `bitcast` into shifts", value)
+        },
+    )
 }
 
 /// Loads and stores an integer of an odd width byte by byte.
@@ -67,27 +74,36 @@ fn store(site: &mut Site<'_, '_>, access: Access, value: Value, address: Value) 
     value
 }
 
-fn bitcast(site: &mut Site<'_, '_>, value: Value, ty: Type) -> Value {
-    let (module, from) = (site.module, site.type_of(value));
-    let bits = |ty| module.layout(ty).map_or(0, |layout| layout.bits as u32);
-    let (whole, lane_bits) = (module.types.int(bits(ty)), |ty| bits(module.types.scalar(ty)));
-    let number = match module.types.lanes(from) {
-        Some((lanes, _)) => {
-            let lane = |index| {
-                let lane = site.extract_lane(value, index);
-                site.reinterpret(lane, module.types.int(lane_bits(from)))
-            };
-            let pieces: Vec<_> = (0..lanes).map(lane).collect();
-            join(site, &pieces, lane_bits(from), whole)
-        }
-        None => site.reinterpret(value, whole),
+/// The bits of one lane, or of a scalar.
+fn lane_bits(module: &Module, ty: Type) -> u32 {
+    module.layout(module.types.scalar(ty)).map_or(0, |layout| layout.bits as u32)
+}
+
+/// The fewest bits that are whole lanes of both types, if two words hold them.
+fn group_bits(module: &Module, types: [Type; 2]) -> Option<u32> {
+    let [from, to] = types.map(|ty| lane_bits(module, ty));
+    (1..=128).find(|bits: &u32| bits.is_multiple_of(from) && bits.is_multiple_of(to))
+}
+
+fn bitcast(site: &mut Site<'_, '_>, value: Value, ty: Type, group: u32) -> Value {
+    let (module, types, from) = (site.module, &site.module.types, site.type_of(value));
+    let [from_bits, to_bits] = [from, ty].map(|ty| lane_bits(module, ty));
+    let mut pieces = match types.lanes(from) {
+        Some((lanes, _)) => (0..lanes).map(|lane| site.extract_lane(value, lane)).collect(),
+        None => vec![value],
     };
-    let Some((lanes, _)) = module.types.lanes(ty) else { return site.reinterpret(number, ty) };
-    (0..lanes).fold(module.undef(ty), |vector, index| {
-        let lane = piece(site, number, index, lane_bits(ty));
-        let lane = site.reinterpret(lane, module.types.scalar(ty));
-        site.insert_lane(vector, lane, index)
-    })
+    pieces.iter_mut().for_each(|piece| *piece = site.reinterpret(*piece, types.int(from_bits)));
+    let (mut result, mut filled) = (module.undef(ty), 0);
+    for pieces in pieces.chunks((group / from_bits) as usize) {
+        let number = join(site, pieces, from_bits, types.int(group));
+        for index in 0..group / to_bits {
+            let lane = piece(site, number, index, to_bits);
+            let lane = site.reinterpret(lane, types.scalar(ty));
+            result = if types.lanes(ty).is_some() { site.insert_lane(result, lane, filled) } else { lane };
+            filled += 1;
+        }
+    }
+    result
 }
 
 fn join(site: &mut Site<'_, '_>, pieces: &[Value], bits: u32, ty: Type) -> Value {

@@ -24,6 +24,7 @@ pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
                 let [left, right] = [0, 1].map(|index| site.cast(extension, operands[index], bytes));
                 site.icmp(predicate, left, right)
             }
+            Op::ExtractElement | Op::InsertElement => module.undef(data.ty),
             // On one bit, any other shift is poison and any other divisor is zero.
             Op::Binary(Add | Sub) => site.binary(Xor, operands[0], operands[1]),
             Op::Binary(Mul) => site.binary(And, operands[0], operands[1]),
@@ -39,6 +40,10 @@ fn selects(module: &Module, body: &Body, inst: Inst) -> bool {
     let first = || module.type_of(body, body.operands(inst)[0]);
     match body[inst].op {
         Op::Select => first() == Type::I1 && types.member_count(ty).is_some(),
+        Op::ExtractElement | Op::InsertElement => {
+            let index = body.operands(inst).last().and_then(|&index| module.as_unsigned(index));
+            index >= types.member_count(first())
+        }
         Op::FCmp(predicate) => matches!(predicate, FloatPredicate::True | FloatPredicate::False),
         Op::ICmp(predicate) => predicate > IntPredicate::Ne && types.scalar(first()) == Type::I1,
         Op::Binary(op) => !matches!(op, And | Or | Xor) && types.scalar(ty) == Type::I1,

@@ -1,13 +1,13 @@
 //! Vectors that SPIR-V lacks, which the vectorisers make of scalar code, become scalars again.
 
 use foldhash::HashMap;
-use pointee_ir::{Builder, Edit, Flags, Inst, Module, Op, SecondaryMap, Type, TypeKind, Value};
+use pointee_ir::{Builder, CastOp, Edit, Flags, Inst, IntPredicate, Module, Op, SecondaryMap, Type, TypeKind, Value};
 
 use super::widths::is_odd;
 use crate::{Obstacle, Outcome};
 
 /// A longer vector is refused as it is.
-const MAX_LANES: u32 = 128;
+pub(super) const MAX_LANES: u32 = 128;
 
 /// Whether a type is a vector of a length or an element that SPIR-V has no vectors of.
 pub(super) fn is_foreign(module: &Module, ty: Type) -> bool {
@@ -73,9 +73,12 @@ impl Lanes {
         let (module, data, operands) = (builder.module, builder.body[inst], builder.body.operands(inst).to_vec());
         let count = |ty| module.types.lanes(ty).map(|(count, _)| count);
         if data.op == Op::ExtractElement {
-            let index = u32::try_from(module.as_unsigned(operands[1])?).ok();
-            let index = index.filter(|&index| Some(index) < count(builder.type_of(operands[0])))?;
-            return Some(Edit::Replace(self.lane(builder, operands[0], index)?));
+            let mut lanes = 0..count(builder.type_of(operands[0]))?;
+            let chosen = lanes.try_fold(module.undef(data.ty), |other, lane| {
+                let scalar = self.lane(builder, operands[0], lane)?;
+                Some(if_index(builder, operands[1], lane, scalar, other))
+            });
+            return chosen.map(Edit::Replace);
         }
         let vector = if let Op::Store(_) = data.op { builder.type_of(operands[0]) } else { data.ty };
         let scalars: Vec<_> =
@@ -94,8 +97,10 @@ impl Lanes {
         let count = |value| module.types.lanes(builder.type_of(value)).map(|(count, _)| count);
         let mut scalars = Vec::new();
         match data.op {
-            Op::InsertElement if module.as_unsigned(operands[2])? == lane.into() => return Some(operands[1]),
-            Op::InsertElement => return self.lane(builder, operands[0], lane),
+            Op::InsertElement => {
+                let old = self.lane(builder, operands[0], lane)?;
+                return Some(if_index(builder, operands[2], lane, operands[1], old));
+            }
             Op::ShuffleVector => {
                 let count = count(operands[0])?;
                 let Some(from) = module.as_unsigned(module.member(operands[2], lane.into())?) else {
@@ -130,4 +135,14 @@ impl Lanes {
         }
         Some(builder.push(data.op, ty, data.flags, &scalars))
     }
+}
+
+/// `then` if the index is that of a lane, and else `otherwise`.
+fn if_index(builder: &mut Builder<'_>, index: Value, lane: u32, then: Value, otherwise: Value) -> Value {
+    if let Some(index) = builder.module.as_unsigned(index) {
+        return if index == lane.into() { then } else { otherwise };
+    }
+    let index = builder.resize(index, Type::I32, CastOp::ZExt);
+    let matches = builder.icmp(IntPredicate::Eq, index, builder.module.int(Type::I32, lane.into()));
+    builder.select(matches, then, otherwise)
 }
