@@ -23,10 +23,11 @@ fn content(llvm: &Llvm, module: &Path) -> Checked<Vec<String>> {
     Ok(lines)
 }
 
-/// The version that assembles a module, the module, and the versions that it is upgraded to.
+/// The version that assembles a module, the module, and the versions that it is upgraded to. LLVM 15 and 16 are no
+/// oracle here, since they still read typed pointers by rules of their own.
 const MODULES: [(u8, &str, &[u8]); 2] = [
-    (7, include_str!("../programs/upgrade/from7.ll"), &[9, 12, 14, 15, 17, 22]),
-    (14, include_str!("../programs/upgrade/from14.ll"), &[15, 16, 18, 19, 20, 21, 22]),
+    (7, include_str!("../programs/upgrade/from7.ll"), &[9, 12, 14, 17, 22]),
+    (14, include_str!("../programs/upgrade/from14.ll"), &[17, 18, 19, 20, 21, 22]),
 ];
 
 #[test]

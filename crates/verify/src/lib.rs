@@ -28,6 +28,8 @@ pub use fault::Fault;
 pub struct Findings {
     /// The module's own version, unless it meets only the rules of an older one or of one with opaque pointers.
     pub version: Version,
+    /// The version whose rules it meets. A newer one than its own excuses what its bitcode reader repairs.
+    pub rules: Version,
     /// Why the debug info is invalid or outdated, and must be dropped.
     pub debug_info: Option<Fault>,
     /// Invalid attachments that a newer version drops as it reads the module.
