@@ -11,10 +11,11 @@ import os
 import shutil
 import sys
 import tempfile
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 from .common import CACHE, ROOT, run
 

@@ -1,7 +1,4 @@
-"""Runs the `opt` passes over the corpus, and holds the captures that `provenance` finds against LLVM's.
-
-python3 -m bench.provenance [PROGRAM...]
-"""
+"""Runs the `opt` passes over the corpus, and holds the captures that `provenance` finds against LLVM's."""
 
 import json
 import re
@@ -9,7 +6,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import corpus
 from .common import POINTEE, disassemble, modules, run, table
 
 PASSES = "heap-to-global,fold-addresses,ptrtoaddr"
@@ -74,7 +70,7 @@ def compare_captures(text: str, scratch: Path) -> tuple[Parameters, Parameters, 
     return *claims(run("opt-22", "-S", "-passes=function-attrs", module)), ours
 
 
-def measure(module: Path, failures: list[str]) -> list[str]:
+def row(module: Path, failures: list[str]) -> list[str]:
     name, text = f"{module.parent.name} {module.stem}", disassemble(module, 22)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -88,13 +84,9 @@ def measure(module: Path, failures: list[str]) -> list[str]:
     return [name, "yes" if same else "no", *(f"{count:,}" for count in counts)]
 
 
-def main() -> None:
+def measure(programs: list[Path]) -> None:
     failures: list[str] = []
-    programs = map(corpus.build, sys.argv[1:] or corpus.PROGRAMS)
     header = ["Module", "Prints the same", "`ptrtoint`s", "Lost", "Uncaptured: LLVM", "Both", "Refuted", "pointee"]
-    table("All three passes, and captures", header, (measure(module, failures) for module in modules(programs)))
-    sys.exit("\n".join(failures) or None)
-
-
-if __name__ == "__main__":
-    main()
+    table("All three passes, and captures", header, (row(module, failures) for module in modules(programs)))
+    if failures:
+        sys.exit("\n".join(failures))

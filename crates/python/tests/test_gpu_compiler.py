@@ -3,10 +3,9 @@
 import subprocess
 import sys
 
+import pointee
 import pytest
 from llvmlite import binding, ir
-
-import pointee
 
 I32, FLOAT, POINTER = ir.IntType(32), ir.FloatType(), ir.PointerType()
 

@@ -9,9 +9,8 @@ import threading
 from pathlib import Path
 
 import jsonschema
-import pytest
-
 import pointee
+import pytest
 
 GET = "define i32 @get(ptr %p) {\n  %v = load i32, ptr %p\n  ret i32 %v\n}\n"
 LARGE = "".join(GET.replace("get", f"get{number}") for number in range(20_000))
@@ -36,7 +35,9 @@ def test_a_module_outlives_the_jobs_on_it(tmp_path):
 
 
 def test_passes_and_provenance():
-    module = pointee.Module("define i1 @f(ptr %p) {\n %a = ptrtoint ptr %p to i64\n %z = icmp eq i64 %a, 0\n ret i1 %z\n}")
+    module = pointee.Module(
+        "define i1 @f(ptr %p) {\n %a = ptrtoint ptr %p to i64\n %z = icmp eq i64 %a, 0\n ret i1 %z\n}"
+    )
     assert [finding["kind"] for finding in module.provenance()["findings"]] == ["need-not-expose"]
     optimised = module.opt("ptrtoaddr")
     assert "ptrtoaddr" in str(optimised) and sum(optimised.changes.values()) == 1
@@ -46,7 +47,11 @@ def test_an_analysis_answers_as_the_json_does(shapes):
     analysis = pointee.Module(shapes).analyse()
     (unit,) = json.loads(pointee.types_json(shapes))["modules"]
     assert analysis.functions() == [function for function in unit["functions"] if function["defined"]]
-    assert (analysis.structs(), analysis.globals(), analysis.summary()) == (unit["structs"], unit["globals"], unit["summary"])
+    assert (analysis.structs(), analysis.globals(), analysis.summary()) == (
+        unit["structs"],
+        unit["globals"],
+        unit["summary"],
+    )
     assert analysis.explain("add_shape:s")["source"] == "struct shape *"
     assert analysis.function("total_area")["indirect_calls"][0]["targets"] == ["@triangle_area", "@square_area"]
 
@@ -110,7 +115,9 @@ def test_a_forked_child_can_work():
 
 def test_the_command_is_installed():
     command = Path(sys.executable).with_name("pointee")
-    assert subprocess.run([command, "retype", "-"], input=GET, text=True, capture_output=True).stdout == pointee.retype(GET)
+    assert subprocess.run([command, "retype", "-"], input=GET, text=True, capture_output=True).stdout == pointee.retype(
+        GET
+    )
     assert subprocess.run([command, "check", "missing.bc"], capture_output=True).returncode == 1
 
 
@@ -119,5 +126,7 @@ def test_the_examples_in_the_docs_run(root, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(root / "examples")
     monkeypatch.chdir(tmp_path)
     sessions = re.findall(r"```pycon\n(.*?)```", (root / "docs/libraries.md").read_text(), re.DOTALL)
-    failed, attempted = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest("\n".join(sessions), {}, "docs", None, 0))
+    failed, attempted = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest("\n".join(sessions), {}, "docs", None, 0)
+    )
     assert attempted and not failed

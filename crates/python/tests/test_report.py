@@ -2,10 +2,9 @@
 
 import shutil
 
+import pointee
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
-import pointee
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 

@@ -12,13 +12,14 @@ const NAMED_TARGETS: usize = 4;
 const WIDEST_COLUMN: usize = 48;
 
 /// Lists the types of some modules in source terms: of structs, globals, signatures, variables and allocations,
-/// and with `every_value` of all other pointers too.
+/// and with `every_value` of all other pointers and of declared functions too.
 pub fn write_listing(
     analyses: &[Analysis<'_>],
     filter: &Filter,
     every_value: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    let mut total = Summary::default();
     for analysis in analyses {
         if analyses.len() > 1 {
             writeln!(out, "== {}\n", plain(&analysis.source()))?;
@@ -28,11 +29,17 @@ pub fn write_listing(
         }
         let rows = filter.globals(analysis).iter().map(|global| answer_row(label(global), &global.fact)).collect();
         write!(out, "{}", Section { title: "globals".into(), rows })?;
-        let render = |_: super::Function, facts| function_section(facts, every_value).to_string();
+        let render = |_: super::Function, facts: FunctionFacts| {
+            let is_wanted = facts.defined || every_value || filter.function.is_some();
+            if is_wanted { function_section(facts, every_value).to_string() } else { String::new() }
+        };
         filter.stream_functions(analysis, render, |text| out.write_all(text.as_bytes()))?;
-        writeln!(out, "{}", analysis.summary())?;
+        let Summary { pointers, unknown, evidence } = analysis.summary();
+        total.pointers += pointers;
+        total.unknown += unknown;
+        evidence.into_iter().for_each(|(kind, count)| *total.evidence.entry(kind).or_default() += count);
     }
-    Ok(())
+    writeln!(out, "{total}")
 }
 
 /// A title and a table of what, its type, and why. It is left out if it has no rows.

@@ -13,7 +13,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-FAMILIES = "aarch64 amdgcn arm bpf loongarch nvvm ppc r600 riscv s390 wasm x86".split()
+FAMILIES = ["aarch64", "amdgcn", "arm", "bpf", "loongarch", "nvvm", "ppc", "r600", "riscv", "s390", "wasm", "x86"]
 BACKENDS = {"x86": "x86_64", "aarch64": "aarch64"}
 HERE = Path(__file__).parent
 
