@@ -1,5 +1,6 @@
 //! Debug info: the schema of each node, DWARF's names, and source locations.
 
+pub mod admitted;
 pub mod dwarf;
 mod field;
 pub mod flags;

@@ -197,6 +197,12 @@ impl<'a> Survey<'a> {
             .or_else(|| attribute_types(self.module, list).find_map(|ty| self.type_fault(ty)))
     }
 
+    fn is_in_first_space(&self, pointer: Value) -> bool {
+        let operands = self.module.constants.get(pointer).map_or(&[][..], |constant| constant.kind.operands());
+        self.module.types.address_space(self.module.constant_type(pointer)).is_none_or(|space| space == 0)
+            && operands.iter().all(|&operand| self.is_in_first_space(operand))
+    }
+
     fn global_faults(&self, data: &GlobalData) -> impl Iterator<Item = String> {
         let lowering = self.lowering;
         let newer = |construct, since| (lowering.target < since).then(|| lowering.needs(construct, Version(since)));
@@ -209,6 +215,11 @@ impl<'a> Survey<'a> {
             }
             GlobalKind::Variable(_) if self.scalable.has(data.content) => {
                 newer("a variable with a scalable vector", 17)
+            }
+            &GlobalKind::IFunc { resolver }
+                if !self.is_in_first_space(resolver) || self.module.types.address_space(data.ty) != Some(0) =>
+            {
+                newer("an `ifunc` or resolver in another address space", 17)
             }
             GlobalKind::Alias { .. } if data.linkage == Linkage::AvailableExternally => {
                 newer("an `available_externally` alias", 16)

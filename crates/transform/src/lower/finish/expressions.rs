@@ -1,6 +1,7 @@
 //! `DIExpression`s. One operation that the target rejects would cost the module all its debug info.
 
 use foldhash::HashSet;
+use pointee_ir::debug::admitted::operation_since;
 use pointee_ir::debug::dwarf::{self, *};
 use pointee_ir::{Md, Node};
 use smallvec::SmallVec;
@@ -18,21 +19,6 @@ impl Lost {
     }
 }
 
-/// The first version whose verifier takes an operation. Parsers knew most of the names long before.
-#[allow(non_upper_case_globals, reason = "spelled as in the text format")]
-fn accepted_since(operation: u64) -> u8 {
-    match operation {
-        DW_OP_deref_size => 9,
-        DW_OP_reg0..=DW_OP_regx | DW_OP_bregx => 10,
-        DW_OP_push_object_address => 11,
-        DW_OP_consts | DW_OP_over => 12,
-        DW_OP_eq..=DW_OP_ne | DW_OP_LLVM_entry_value => 17,
-        DW_OP_abs | DW_OP_neg | DW_OP_rot => 22,
-        DW_OP_LLVM_fragment.. => OPERATIONS.by_value(operation).map_or(u8::MAX, |row| row.versions.first.0),
-        _ => 0,
-    }
-}
-
 pub(super) type Numbers = SmallVec<[u64; 8]>;
 
 /// What replaces an expression, if anything must, and whether that loses its value.
@@ -42,7 +28,10 @@ pub(super) fn lower(lowering: &Lowering, expression: Node<'_>) -> Option<(Number
     let (mut new, mut fragment, mut is_lost) = (Numbers::new(), &[][..], false);
     let mut rest = &old[..];
     while let Some(&code) = rest.first() {
-        let (is_first, lacks) = (rest.len() == old.len(), lowering.crosses(accepted_since(code)));
+        let is_first = rest.len() == old.len();
+        // Before LLVM 17, only machine code can have entry values.
+        let lacks = operation_since(code).is_some_and(|since| lowering.target < since)
+            || (code == DW_OP_LLVM_entry_value && lowering.target < 17);
         let operation = rest.split_off(..(1 + dwarf::argument_count(code)).min(rest.len()))?;
         match *operation {
             [DW_OP_LLVM_fragment, ..] => fragment = operation,

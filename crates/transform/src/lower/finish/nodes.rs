@@ -1,5 +1,6 @@
 //! Metadata nodes, fields and names that the target lacks.
 
+use pointee_ir::debug::admitted::tag_since;
 use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::*;
 use pointee_ir::debug::{Field, FieldSpec, FieldType, NodeKind};
@@ -11,18 +12,16 @@ use super::expressions::{self, Lost, Numbers};
 use crate::lower::Lowering;
 use crate::lower::report::Tally;
 
-/// The version whose verifier first took a tag on a kind of node, and the tag that stands in before.
-const TAG_ROWS: &[(u64, u8, u64)] = &[
-    // LLVM 7 reads it, but loses its discriminator in bitcode.
-    (DW_TAG_variant_part, 8, DW_TAG_union_type),
-    (DW_TAG_string_type, 12, DW_TAG_base_type),
-    (DW_TAG_set_type, 13, DW_TAG_typedef),
-    (DW_TAG_immutable_type, 14, DW_TAG_const_type),
-    (DW_TAG_namelist, 14, DW_TAG_structure_type),
-    (DW_TAG_variable, 18, DW_TAG_member),
-    (DW_TAG_LLVM_ptrauth_type, 19, DW_TAG_typedef),
-    (DW_TAG_template_alias, 19, DW_TAG_typedef),
-    (DW_TAG_variant, 21, DW_TAG_structure_type),
+/// Newer tags with the old one that stands in.
+const STAND_INS: &[(u64, u64)] = &[
+    (DW_TAG_string_type, DW_TAG_base_type),
+    (DW_TAG_set_type, DW_TAG_typedef),
+    (DW_TAG_immutable_type, DW_TAG_const_type),
+    (DW_TAG_namelist, DW_TAG_structure_type),
+    (DW_TAG_variable, DW_TAG_member),
+    (DW_TAG_LLVM_ptrauth_type, DW_TAG_typedef),
+    (DW_TAG_template_alias, DW_TAG_typedef),
+    (DW_TAG_variant, DW_TAG_structure_type),
 ];
 
 /// Languages with the nearest one that LLVM 7 names. Others are written as numbers.
@@ -54,7 +53,7 @@ enum Repair {
 
 impl Lowering {
     pub(super) fn has_field(&self, kind: NodeKind, field: Field) -> bool {
-        kind.slot(field).is_some_and(|slot| !self.predates(kind.fields()[slot].versions))
+        kind.slot(field).is_some_and(|slot| kind.fields()[slot].versions.contains(self.target))
     }
 }
 
@@ -171,10 +170,8 @@ impl<'a> Inspector<'a> {
             {
                 0
             }
-            (Field::Tag, _)
-                if matches!(node.kind, NodeKind::BasicType | NodeKind::DerivedType | NodeKind::CompositeType) =>
-            {
-                TAG_ROWS.iter().find(|&&(tag, since, _)| tag == number && lowering.target < since)?.2
+            (Field::Tag, _) if lowering.target < tag_since(node.kind, number)? => {
+                STAND_INS.iter().find(|row| row.0 == number)?.1
             }
             (Field::Language, FieldType::Named(names, _)) if lacks_name(names) => {
                 DIALECTS.iter().find(|row| row.0 == number)?.1
@@ -238,7 +235,18 @@ impl<'a> Inspector<'a> {
             {
                 repair(Repair::Clear(Field::ExtraData))
             }
-            NodeKind::CompositeType if is_variant_part(node) => repair(Repair::Clear(Field::Discriminator)),
+            NodeKind::DerivedType
+                if target < 9
+                    && has_tag(DW_TAG_rvalue_reference_type)
+                    && node.word(Field::DwarfAddressSpace) != Word::NULL =>
+            {
+                repair(Repair::Clear(Field::DwarfAddressSpace))
+            }
+            // LLVM 7 reads it, but loses its discriminator in bitcode.
+            NodeKind::CompositeType if is_variant_part(node) => {
+                repair(Repair::Clear(Field::Discriminator));
+                repair(Repair::Number(Field::Tag, DW_TAG_union_type));
+            }
             NodeKind::CompositeType if target < 11 && has_tag(DW_TAG_enumeration_type) => {
                 self.filter(node, Field::Elements, repair, |element| {
                     element.kind != NodeKind::Enumerator || self.enumerator_value(element).is_some()
