@@ -1,7 +1,10 @@
 //! libnvvm has only relaxed read-modify-write operations. It drops orderings without a word, so barriers carry them.
 
+use pointee_ir::attribute::AttrListData;
 use pointee_ir::intrinsic::mangle;
-use pointee_ir::{Access, BinaryOp, Edit, Flags, Module, Op, Ordering, RmwOp, SyncScope, Type, Value};
+use pointee_ir::{
+    Access, AttrKind, AttrValue, Attribute, BinaryOp, Edit, Flags, Module, Op, Ordering, RmwOp, SyncScope, Type, Value,
+};
 
 use super::ptx;
 use crate::profile::site::{self, Site};
@@ -84,5 +87,10 @@ fn as_intrinsic(site: &mut Site<'_, '_>, rmw: RmwOp) -> Option<Value> {
     let address = site.pointing_to(operands[0], ty);
     let mut name = format!("llvm.nvvm.atomic.load.{operation}.").into_bytes();
     mangle(&module.types, site.type_of(address), &mut name);
-    Some(site.import(name, ty, &[address, value]))
+    let call = site.import(name, ty, &[address, value]);
+    // The analysis learns from this what the instruction would have told it. LLVM 7 loses the attribute later.
+    let pointee = module.attrs.set([Attribute::Known(AttrKind::ElementType, AttrValue::Type(ty))]);
+    let id = site.body[call.as_inst()?].op.call_id()?;
+    site.body.calls[id].attrs = module.attrs.list(AttrListData { params: vec![pointee], ..AttrListData::default() });
+    Some(call)
 }

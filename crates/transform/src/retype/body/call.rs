@@ -1,6 +1,9 @@
 //! Typing `call`, `invoke` and `callbr`.
 
-use pointee_ir::{CallId, ConstKind, InlineAsm, Inst, Intrinsic, Signature, Tail, Type, TypeKind, Value};
+use pointee_ir::{
+    AttrKind, AttrValue, Attribute, CallId, ConstKind, InlineAsm, Inst, Intrinsic, Signature, Tail, Type, TypeKind,
+    Value,
+};
 
 use super::BodyTyper;
 use crate::retype::constant::pointer_like;
@@ -9,14 +12,18 @@ use crate::retype::intrinsic::{self, Variant};
 impl BodyTyper<'_, '_> {
     pub(super) fn call(&mut self, inst: Inst, id: CallId) -> Type {
         let (module, twins) = (self.module, &self.plan.twins);
+        let intrinsic = module.called_intrinsic(self.body, inst);
+        if intrinsic == Some(Intrinsic::ExperimentalGcStatepoint)
+            && let Some(token) = self.statepoint(inst, id)
+        {
+            return token;
+        }
         let (callee, site) = (self.body.operands(inst)[0], &self.body.calls[id]);
         let (attrs, argument_count) = (site.attrs, site.argument_count as usize);
 
         let mut typed = self.offered_signature(inst, callee, site.signature);
         // No cast may stand between these calls and the `ret` that follows them.
-        if site.tail == Some(Tail::MustTail)
-            || module.called_intrinsic(self.body, inst) == Some(Intrinsic::ExperimentalDeoptimize)
-        {
+        if site.tail == Some(Tail::MustTail) || intrinsic == Some(Intrinsic::ExperimentalDeoptimize) {
             typed = self.with_signature(typed, |signature| signature.result = self.result);
         }
         typed = twins.conform(module, typed, attrs);
@@ -33,6 +40,34 @@ impl BodyTyper<'_, '_> {
         let site = &mut self.body.calls[id];
         (site.signature, site.attrs) = (typed, twins.attrs(attrs));
         signature.result
+    }
+
+    /// A statepoint holds a call, whose arguments must fit the signature that its target points to.
+    fn statepoint(&mut self, inst: Inst, id: CallId) -> Option<Type> {
+        const TARGET: usize = 2;
+        const FIRST_ARGUMENT: usize = 5;
+        let (module, twins, attrs) = (self.module, &self.plan.twins, self.body.calls[id].attrs);
+        let (callee, list) = (self.body.operands(inst)[0], &module.attrs[attrs]);
+        let held = self.with_signature(twins.of(module.attrs.pointee(list.param(TARGET))?), |held| {
+            for (param, index) in held.params.iter_mut().zip(FIRST_ARGUMENT..) {
+                *param = twins.dictated(module, list.param(index), *param, held.result);
+            }
+        });
+        let target = pointer_like(module, self.operand_type(inst, TARGET + 1), held);
+        let signature = self.with_signature(module[callee.as_global()?].content, |own| own.params[TARGET] = target);
+        self.demand(inst, TARGET + 1, target);
+        let arguments = FIRST_ARGUMENT..self.body.calls[id].argument_count as usize;
+        for (param, index) in module.types[held].parts().skip(1).zip(arguments) {
+            self.demand(inst, index + 1, param);
+        }
+        self.retype_callee(inst, callee, signature);
+
+        let mut list = module.attrs[twins.attrs(attrs)].clone();
+        let pointee = Attribute::Known(AttrKind::ElementType, AttrValue::Type(held));
+        *list.param_mut(TARGET) = module.attrs.with(list.param(TARGET), pointee);
+        let site = &mut self.body.calls[id];
+        (site.signature, site.attrs) = (signature, module.attrs.list(list));
+        Some(Type::TOKEN)
     }
 
     /// The callee's own signature if that fits the call, and otherwise one that suits the arguments.
