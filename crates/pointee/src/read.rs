@@ -122,10 +122,8 @@ impl Reader {
             Ok::<_, Error>((ir, findings))
         };
         let (ir, findings) = match parse(self.rules)? {
-            // Text without `ptr` passes for typed, even if only an LLVM that reads it as opaque accepts it.
-            (ir, Findings { version, .. }) if ir.dialect.is_typed() && version > Version::LAST_TYPED => {
-                parse(Some(version))?
-            }
+            // Text can pass for older than it is, and then the newer grammar must accept it too.
+            (ir, Findings { rules, .. }) if rules > ir.dialect.version => parse(Some(rules))?,
             parsed => parsed,
         };
         Ok(self.accept(ir, findings))
@@ -138,14 +136,14 @@ impl Reader {
             .filter(|&version| rules.is_none() && version > own)
             .map(|version| verify(ir, Some(version)))
         {
-            Some(Ok(findings)) => Ok(Findings { version: own, ..findings }),
+            Some(Ok(findings)) => Ok(Findings { rules: own, ..findings }),
             _ => verify(ir, rules).map_err(|fault| Error::invalid(ir, fault)),
         }
     }
 
     fn accept(&self, mut ir: ir::Module, findings: Findings) -> Module {
-        if self.rules.is_none() && (!ir.dialect.is_typed() || findings.version <= Version::LAST_TYPED) {
-            ir.dialect.version = findings.version;
+        if self.rules.is_none() {
+            ir.dialect.version = ir.dialect.version.min(findings.rules);
         }
         let mut log = Log::default();
         if let Some(fault) = findings.debug_info {
