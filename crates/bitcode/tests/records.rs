@@ -143,6 +143,16 @@ fn nothing_is_left_undefined() {
 }
 
 #[test]
+fn names_are_unique_and_can_be_spelled() {
+    let declarations: Records = &[(8, &[4, 0, 1, 0, 0, 0, 0, 0]), (8, &[4, 0, 1, 0, 0, 0, 0, 0])];
+    let with_names = |names, expected| assert_fails(&[SOME_TYPES, (OWN, declarations), (NAMES, names)], expected);
+    with_names(&[(1, &[0, 102]), (1, &[1, 102])], "two globals are named \"f\"");
+    with_names(&[(1, &[0, 102, 0])], "a name holds a zero byte");
+    assert_fails(&[(TYPES, &[(19, &[0]), (6, &[0])])], "a name holds a zero byte");
+    assert_fails(&[(OWN, &[(12, &[1, 1, 99]), (12, &[1, 1, 99])])], "two comdats are named \"c\"");
+}
+
+#[test]
 fn limits_hold() {
     let chain = |code, operands: fn(u64) -> Vec<u64>| {
         let operands: Vec<_> = (0..MAX_NESTING.into()).map(operands).collect();

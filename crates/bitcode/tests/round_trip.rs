@@ -94,6 +94,12 @@ fn a_field_that_the_dialect_lacks_is_refused() {
     assert_eq!(write(&module).unwrap_err().to_string(), message);
 }
 
+#[test]
+fn an_attribute_with_a_zero_byte_is_refused() {
+    let error = write(&parse(r#"declare void @f() "key"="a\00b""#, 22)).unwrap_err();
+    assert_eq!(error.to_string(), "cannot write bitcode: the attribute \"key\" holds a zero byte, which would end it");
+}
+
 /// A function whose blocks are written in any order, so that operands refer forward as well as back.
 fn function() -> impl Strategy<Value = String> {
     let steps = vec((0..4usize, any::<Index>(), any::<i128>(), 0..128u32), 1..12);

@@ -30,7 +30,7 @@ use self::budget::Budget;
 use self::dialect::{Evidence, Producer};
 use self::module_metadata::ModuleMetadata;
 pub use self::record::each_record;
-use self::record::{Operands, entry, optional_entry, text, unknown};
+use self::record::{Operands, check_name, entry, optional_entry, text, unknown};
 use self::values::Values;
 use crate::codes::{self, block, module as code};
 use crate::encoding::decode_signed;
@@ -316,10 +316,12 @@ impl<'a> ModuleReader<'a> {
         self.add_implied_comdats();
         let mut names = HashSet::with_capacity_and_hasher(self.module.global_bound(), Default::default());
         for (_, data) in self.module.globals() {
+            check_name(data.name())?;
             ensure!(data.name().is_empty() || names.insert(data.name()), "two globals are named {:?}", data.name());
         }
         names.clear();
         for ComdatData { name, .. } in self.module.comdats.values() {
+            check_name(name)?;
             ensure!(names.insert(name.as_ref()), "two comdats are named {name:?}");
         }
         Ok(())

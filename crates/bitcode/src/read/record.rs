@@ -29,6 +29,13 @@ pub fn text(characters: &[u64]) -> BString {
     characters.iter().map(|&character| character as u8).collect::<Vec<_>>().into()
 }
 
+/// Fails for a name that text could not spell.
+#[inline]
+pub fn check_name(name: &[u8]) -> Result {
+    ensure!(!name.contains(&0), "a name holds a zero byte");
+    Ok(())
+}
+
 /// The word of a vocabulary that has a code.
 #[inline]
 pub fn word<Word: Vocabulary>(code: u64, what: &str) -> Result<Word> {

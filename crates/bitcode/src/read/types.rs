@@ -6,7 +6,7 @@ use pointee_ir::limits::{MAX_INTEGER_BITS, MAX_NESTING, MAX_TYPE_PARTS};
 use pointee_ir::{BString, FloatKind, Module, Pointers, Signature, StructBody, TargetType, Type, TypeKind, Vocabulary};
 
 use super::dialect::Evidence;
-use super::record::{Operands, address_space, each_record, entry, text, undefined, word};
+use super::record::{Operands, address_space, check_name, each_record, entry, text, undefined, word};
 use crate::codes::ty as code;
 use crate::error::Result;
 
@@ -38,6 +38,7 @@ fn declare_structs(block: Block<'_>, info: &BlockInfo, module: &mut Module) -> R
             code::NAME => name = text(record.operands),
             code::NAMED_STRUCT | code::OPAQUE_STRUCT => {
                 let mut name = std::mem::take(&mut name);
+                check_name(&name)?;
                 while !name.is_empty() && !names.insert(name.clone()) {
                     name.extend(format!(".{}", types.len()).bytes());
                 }

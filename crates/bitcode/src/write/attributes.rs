@@ -7,11 +7,13 @@ use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Version, Voc
 use super::constants::encode_range;
 use super::numbering::Numbering;
 use super::tables::Sparse;
+use crate::Error;
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
 use crate::encoding::{MEMORY_VERSION_SHIFT, encode_signed, states_type_since};
+use crate::error::Result;
 
-pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) {
+pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
     let attrs = &numbering.module.attrs;
     let mut groups = Sparse::default();
     let list_record = |&list: &AttrList| -> Vec<u64> {
@@ -20,6 +22,12 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) {
         sets.map(|group| u64::from(groups.add(group)) + 1).collect()
     };
     let lists: Vec<_> = numbering.attributes.order()[1..].iter().map(list_record).collect();
+    let holds_zero = |attribute: &&Attribute| matches!(attribute, Attribute::String { key, value } if key.contains(&0) || value.contains(&0));
+    if let Some(Attribute::String { key, .. }) =
+        groups.order().iter().flat_map(|&(_, set)| &attrs[set]).find(holds_zero)
+    {
+        return Err(Error::unwritable(format_args!("the attribute {key:?} holds a zero byte, which would end it")));
+    }
     writer.block(block::ATTRIBUTE_GROUPS, |writer| {
         for (id, &(position, set)) in (1..).zip(groups.order()) {
             let mut record = vec![id, position.into()];
@@ -28,6 +36,7 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) {
         }
     });
     writer.block(block::ATTRIBUTE_LISTS, |writer| lists.iter().for_each(|list| writer.record(code::LIST, list)));
+    Ok(())
 }
 
 fn encode(numbering: &Numbering<'_>, attribute: &Attribute, record: &mut Vec<u64>) {

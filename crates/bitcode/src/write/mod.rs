@@ -63,7 +63,7 @@ fn declarations(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer
     writer.record(code::VERSION, &[code::STRING_TABLE]);
     writer.block_info();
     types::write(numbering, writer);
-    attributes::write(numbering, writer);
+    attributes::write(numbering, writer)?;
     let strings = globals::write(numbering, writer);
     writer.block(block::CONSTANTS, |writer| constants::write(numbering, writer))?;
     writer.block(block::ATTACHMENT_KINDS, |writer| {

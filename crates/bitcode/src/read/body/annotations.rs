@@ -9,7 +9,7 @@ use super::{BodyReader, Decoded};
 use crate::codes;
 use crate::error::Result;
 use crate::read::metadata::Passed;
-use crate::read::record::{Operands, each_record, entry};
+use crate::read::record::{Operands, check_name, each_record, entry};
 
 impl BodyReader<'_> {
     #[inline]
@@ -128,7 +128,7 @@ impl BodyReader<'_> {
             };
             name.clear();
             name.extend(operands.0.iter().map(|&character| character as u8));
-            ensure!(!name.contains(&0), "a name holds a null character");
+            check_name(&name)?;
             self.body.set_name(value, &name);
             named.push(value);
             Ok(())
