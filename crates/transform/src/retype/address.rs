@@ -88,23 +88,23 @@ impl Address<'_> {
         // A narrower index would wrap.
         module.as_signed(module.int(index_type, offset)).filter(|&kept| kept == offset)?;
         let is_target = |ty| ty == self.target;
-        let within = |root| Some((root, 0, Path::to_offset(module, root, offset.try_into().ok()?, is_target)?));
+        let within = |root| {
+            module.size_of(root)?;
+            Some((root, 0, Path::to_offset(module, root, offset.try_into().ok()?, is_target)?))
+        };
         let beyond = |root| {
             let size = i64::try_from(module.size_of(root)?).ok().filter(|&size| size > 0)?;
             let path = Path::to_offset(module, root, offset.rem_euclid(size) as u64, is_target)?;
             Some((root, offset.div_euclid(size), path))
         };
         let exact = |(.., path): &(Type, i64, Path)| path.exact;
-        // `i8*` says nothing about the target, so any member is better than a count of bytes.
-        let vague = self.target == Type::I8;
-        let roots = || self.distinct_roots().filter(|&root| root != Type::I8 && module.size_of(root).is_some());
-        let (source, whole, path) = (roots().filter_map(within).find(exact))
-            .or_else(|| roots().filter_map(beyond).find(exact))
-            .or_else(|| roots().take(if vague { 2 } else { 1 }).find_map(within))
-            .or_else(|| roots().filter(|_| vague).find_map(beyond))
-            .or_else(|| beyond(self.target).filter(exact))
-            .or_else(|| roots().find_map(within))
-            .or_else(|| roots().take(1).find_map(beyond))?;
+        let roots = || self.distinct_roots().filter(|&root| root != Type::I8);
+        let any_member = || roots().find_map(within).or_else(|| roots().find_map(beyond));
+        // A member of the target's type needs no cast. Each other choice needs one, and bytes need two.
+        let (source, whole, path) = (roots().filter_map(within).chain(roots().filter_map(beyond)).find(exact))
+            .or_else(|| roots().take(1).find_map(within))
+            .or_else(|| Some(self.target).filter(|&target| target != Type::I8).and_then(beyond).filter(exact))
+            .or_else(any_member)?;
         // Stepping back over whole roots and then forward again passes an address that may be out of bounds.
         let overshoots = whole < 0 && module.size_of(source).is_some_and(|size| offset % size as i64 != 0);
         let flags = if overshoots { Flags::empty() } else { flags };

@@ -61,6 +61,9 @@ fn lacks_intrinsic(module: &Module, intrinsic: Intrinsic, signature: &Signature)
         }
         Sqrt | Floor | Ceil | Trunc | Rint | Nearbyint | Round | Roundeven | Fabs | Copysign | Minnum | Maxnum => false,
         Sin | Cos | Exp | Exp2 | Log | Log2 | Log10 | Pow | Powi | Fma | Fmuladd => false,
+        LifetimeStart | LifetimeEnd => {
+            signature.params.last().and_then(|&ty| module.types.address_space(ty)) != Some(0)
+        }
         Memcpy | Memmove | Memset | Trap | DbgValue | DbgDeclare | DbgLabel => false,
         _ => true,
     }
