@@ -90,8 +90,7 @@ fn hear_sources(module: &Module, tell: impl FnOnce(&mut Solver)) -> (Solver<'_>,
     let mut solver = Solver::new(module, Languages::of(module));
     let sources = Sources::read(&mut solver);
     tell(&mut solver);
-    sources::merge_namesakes(&mut solver);
-    sources::literals::find_guises(&mut solver);
+    sources::conclude(&mut solver);
     (solver, sources)
 }
 

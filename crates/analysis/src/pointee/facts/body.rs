@@ -82,7 +82,7 @@ impl Reader<'_> {
             None if place.offset == 0 => return constant::shared_address(self.table, place.var),
             None => {
                 let derived = self.fresh();
-                self.note(Fact::Offset { base: place, derived });
+                self.note(Fact::Offset { base: place, derived, is_tagged: false });
                 derived
             }
         };
@@ -149,7 +149,7 @@ impl Reader<'_> {
         let innermost = self.innermost(ty);
         // rustc gives every local as bytes, so only its uses tell what it is.
         if innermost == Type::I8 && self.sources.languages.rust {
-            return self.holds(var.into(), Seen::Ir(Type::I8), Sign::Blind);
+            return;
         }
         let is_open =
             self.is_pointer(innermost) && self.module.types.pointee(innermost).is_none_or(|it| it == Type::I8);
@@ -198,7 +198,7 @@ impl Reader<'_> {
             let is_around = before > 0 && self.table[record].size.is_none_or(|size| (before as u64) < size);
             match Place::from(self.table[record].address).plus(before).filter(|_| is_around) {
                 Some(base) => {
-                    self.note(Fact::Offset { base, derived: place.var });
+                    self.note(Fact::Offset { base, derived: place.var, is_tagged: true });
                     self.holds(place, Seen::Ir(ty), Sign::Blind);
                 }
                 None => self.holds(start, Seen::Term(Term::Record(record)), Sign::StructTag),
@@ -310,10 +310,10 @@ impl Reader<'_> {
 
     fn byte_gep(&mut self, inst: Inst, base: Value, indices: &[Value]) {
         let place = self.place(base);
-        let optimised = self.sources.tbaa.is_present();
         let constant = indices.first().map_or(Some(0), |&index| self.module.as_signed(index));
         if let Some(moved) = constant.and_then(|bytes| place.plus(bytes)) {
-            if !optimised && place.offset == 0 {
+            // The optimiser writes every constant offset in bytes. In code that it has not seen, this is a `char *`.
+if self.is_from_local(base) && !self.sources.languages.rust {
                 self.holds(place, Seen::Ir(Type::I8), Sign::Blind);
             }
             return self.define(inst, moved);

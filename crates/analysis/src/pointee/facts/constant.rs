@@ -57,7 +57,7 @@ pub fn read_initializers(solver: &mut Solver) {
 
 fn initialize(solver: &mut Solver, term: Term, value: Value) {
     let module = solver.module;
-    if let Term::Pointer { to, .. } = term {
+    if term.pointee().is_some() {
         let place = place(module, &solver.table, value);
         let from = match solver.table.term(place.var).filter(|_| place.offset != 0) {
             Some(object) => match solver.table.outermost(module, object, place.offset.into()) {
@@ -66,7 +66,7 @@ fn initialize(solver: &mut Solver, term: Term, value: Value) {
             },
             None => place.var,
         };
-        return solver.link(shared_address(&solver.table, from), to, Link::Store);
+        return solver.relate(Term::pointer(shared_address(&solver.table, from)), term, Link::Store);
     }
     let Some(ConstKind::Aggregate(members)) = module.constants.get(value).map(|constant| &constant.kind) else {
         return;

@@ -77,11 +77,8 @@ pub enum Fact {
         to: Var,
         link: Link,
     },
-    /// `derived` is the place `base`, which is not the start of its object.
-    Offset {
-        base: Place,
-        derived: Var,
-    },
+    /// `derived` is the place `base`, which is not the start of its object. A TBAA tag may be what says so.
+    Offset { base: Place, derived: Var, is_tagged: bool },
     /// The pointee is likely to be of this size.
     Size {
         var: Var,

@@ -1,12 +1,13 @@
 //! Heap allocations: the type and the number of the objects that each call makes.
 
-use foldhash::{HashMap, HashSet};
-use pointee_ir::{AttrKind, BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, Type, Value};
+use foldhash::HashMap;
+use pointee_ir::{Body, Global, Inst, Module, Type, Value};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::call::Finder;
-use crate::pointee::evidence::{Confidence, Evidence};
+use super::size::{Locals, SizeParams, library_allocator};
+use crate::pointee::evidence::{Confidence, Evidence, Link};
+use crate::pointee::solve::Clue;
 use crate::pointee::table::{Term, Var};
 use crate::pointee::{Pointees, Slot};
 
@@ -15,6 +16,7 @@ use crate::pointee::{Pointees, Slot};
 pub struct Allocation {
     pub function: Global,
     pub inst: Inst,
+    /// The allocator. If the call is indirect, it is the first of those that it can reach.
     pub callee: Global,
     pub allocator: Allocator,
     /// The typed type of one object. It is `i8` if nothing is known, or if there are `conflicts`.
@@ -47,41 +49,15 @@ pub enum Count {
     Flexible,
 }
 
-/// The parameters whose product is the size.
-type SizeParams = (usize, Option<usize>);
-
-/// The allocators that have no `allocsize` where the front end or the optimiser has not added it.
-fn library_allocator(module: &Module, function: Global) -> Option<SizeParams> {
-    let data = &module[function];
-    if let Some(packed) = module.attrs.int(module.attrs[data.function()?.attrs].function, AttrKind::AllocSize) {
-        return Some((
-            (packed >> 32) as usize,
-            Some(packed as u32).filter(|&count| count != u32::MAX).map(|it| it as usize),
-        ));
-    }
-    let name: &[u8] = data.name();
-    let is_rusts = |suffix: &[u8]| name.ends_with(suffix) && (name.starts_with(b"_R") || name == suffix);
-    match name {
-        b"malloc" | b"valloc" | b"__cxa_allocate_exception" => Some((0, None)),
-        b"realloc" | b"aligned_alloc" | b"memalign" => Some((1, None)),
-        b"calloc" => Some((0, Some(1))),
-        b"reallocarray" => Some((1, Some(2))),
-        // Placement `new` allocates nothing.
-        [b'_', b'Z', b'n', b'w' | b'a', _, rest @ ..] if rest != b"Pv" => Some((0, None)),
-        b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => Some((0, None)),
-        _ if is_rusts(b"__rust_alloc") || is_rusts(b"__rust_alloc_zeroed") => Some((0, None)),
-        _ if is_rusts(b"__rust_realloc") => Some((3, None)),
-        _ => None,
-    }
-}
-
 impl Pointees {
     /// Every heap allocation, in the module's order. A wrapper's own call to its allocator is one too.
     pub fn allocations(&self, module: &Module) -> Vec<Allocation> {
-        let allocators = self.allocators(module);
+        let mut finder = None;
+        let allocators = self.allocators(module, &mut finder);
+        let hooked = self.hooked(module, &allocators, &mut finder);
         let in_function = |(function, body): (Global, &Body)| {
             let site = |inst| {
-                let callee = body.call(inst)?.callee.as_global()?;
+                let callee = body.call(inst)?.callee.as_global().or_else(|| hooked.get(&(function, inst)).copied())?;
                 let &(allocator, size) = allocators.get(&callee)?;
                 Some((inst, callee, allocator, size))
             };
@@ -103,7 +79,11 @@ impl Pointees {
     }
 
     /// The library's allocators, and then the functions that wrap those found so far.
-    fn allocators(&self, module: &Module) -> HashMap<Global, (Allocator, SizeParams)> {
+    fn allocators<'a>(
+        &'a self,
+        module: &'a Module,
+        finder: &mut Option<Finder<'a>>,
+    ) -> HashMap<Global, (Allocator, SizeParams)> {
         let returns_pointer = |function: Global| {
             module.types.signature(module[function].content).is_some_and(|it| module.types.is_pointer(it.result))
         };
@@ -112,14 +92,13 @@ impl Pointees {
             library.filter_map(|(global, _)| Some((global, library_allocator(module, global)?))).collect();
         let mut allocators: HashMap<_, _> =
             found.iter().map(|&(global, size)| (global, (Allocator::Library, size))).collect();
-        let mut targets = None;
         let mut wrappers_of = HashMap::<Global, Vec<(Global, Inst)>>::default();
         for (function, body) in module.bodies().filter(|&(function, _)| returns_pointer(function)) {
             for inst in Locals::of(body).returned_calls(body) {
                 match body.call(inst).and_then(|call| call.callee.as_global()) {
                     Some(callee) => wrappers_of.entry(callee).or_default().push((function, inst)),
                     None => self
-                        .callees(module, function, inst, &mut targets)
+                        .callees(module, function, inst, finder)
                         .into_iter()
                         .for_each(|it| wrappers_of.entry(it).or_default().push((function, inst))),
                 }
@@ -147,6 +126,29 @@ impl Pointees {
             }
         }
         allocators
+    }
+
+    /// The indirect calls that reach allocators and nothing else.
+    fn hooked<'a>(
+        &'a self,
+        module: &'a Module,
+        allocators: &HashMap<Global, (Allocator, SizeParams)>,
+        finder: &mut Option<Finder<'a>>,
+    ) -> HashMap<(Global, Inst), Global> {
+        let in_function = |(function, body): (Global, &'a Body)| {
+            let is_indirect = move |&inst: &Inst| {
+                body[inst].ty == Type::PTR && body.call(inst).is_some_and(|call| !call.callee.is_constant())
+            };
+            body.insts().filter(is_indirect).map(move |inst| (function, inst))
+        };
+        let calls: Vec<_> = module.par_bodies().flat_map_iter(in_function).collect();
+        let hook = |(function, inst)| {
+            let callees = self.callees(module, function, inst, finder);
+            let size = |callee| allocators.get(callee).map(|&(_, size)| size);
+            let first = callees.first().filter(|first| size(first).is_some())?;
+            callees.iter().all(|callee| size(callee) == size(first)).then_some(((function, inst), *first))
+        };
+        calls.into_iter().filter_map(hook).collect()
     }
 
     /// The functions that reach an indirect call, as in a table of allocation hooks.
@@ -180,12 +182,14 @@ impl Pointees {
         }
     }
 
+    /// Whether a function itself gives its result the type of a struct, rather than its callers.
     fn is_typed_result(&self, module: &Module, function: Global) -> bool {
-        let var = self.target(module, Slot::Result(function)).map(|target| target.var);
-        var.is_some_and(|var| {
-            self.confidence(var) <= Confidence::High
-                && self.table.term(var).and_then(Term::record).is_some()
+        self.target(module, Slot::Result(function)).map(|target| target.var).is_some_and(|var| {
+            let reason = self.graph.reason(var).map(|reason| self.graph.clue(reason).0);
+            self.table.term(var).and_then(Term::record).is_some()
+                && self.confidence(var) <= Confidence::High
                 && self.graph.spreads(var)
+                && !matches!(reason, Some(Clue::Flow { incoming: false, link, .. }) if link != Link::Same)
         })
     }
 
@@ -226,113 +230,5 @@ impl Pointees {
         };
         let conflicts = conflicts.into_iter().map(|term| self.spell_term(module, term)).collect();
         Some(Allocation { function, inst, callee, allocator, element, count, bytes, evidence, confidence, conflicts })
-    }
-}
-
-/// `scale * factors + offset`
-struct Size {
-    scale: u64,
-    factors: SmallVec<[Value; 2]>,
-    offset: u64,
-}
-
-/// The values that are stored in each local, through which unoptimised code passes everything.
-#[derive(Default)]
-struct Locals(HashMap<Value, SmallVec<[Value; 1]>>);
-
-impl Locals {
-    fn of(body: &Body) -> Self {
-        let mut locals = Self::default();
-        for inst in body.insts() {
-            if let (Op::Store(_), &[value, address]) = (body[inst].op, body.operands(inst))
-                && address.as_inst().is_some_and(|address| matches!(body[address].op, Op::Alloca { .. }))
-            {
-                locals.0.entry(address).or_default().push(value);
-            }
-        }
-        locals
-    }
-
-    /// The calls whose results the function may return, perhaps past a header.
-    fn returned_calls(&self, body: &Body) -> Vec<Inst> {
-        let returns =
-            body.order.iter().filter_map(|&block| body.terminator(block)).filter(|&inst| body[inst].op == Op::Ret);
-        let mut values: Vec<Value> = returns.flat_map(|inst| body.operands(inst)).copied().collect();
-        let (mut calls, mut seen) = (Vec::new(), HashSet::default());
-        while let Some(value) = values.pop() {
-            let Some(inst) = value.as_inst().filter(|&inst| seen.insert(inst)) else { continue };
-            match (body[inst].op, body.operands(inst)) {
-                (Op::Call(_) | Op::Invoke(_), _) => calls.push(inst),
-                (Op::Phi, operands) | (Op::Select, [_, operands @ ..]) => values.extend(operands),
-                (Op::Load(_), [address]) if body[inst].ty == Type::PTR => values.push(*address),
-                (Op::Alloca { .. }, _) => values.extend(self.0.get(&value).into_iter().flatten()),
-                (Op::Gep { .. }, [base, index]) if index.is_constant() => values.push(*base),
-                _ => {}
-            }
-        }
-        calls
-    }
-
-    fn size(&self, module: &Module, body: &Body, arguments: &[Value], (size, count): SizeParams) -> Size {
-        let mut factors = [Some(size), count]
-            .into_iter()
-            .filter_map(|index| Some(self.linear(module, body, *arguments.get(index?)?, 0)));
-        let first = factors.next().unwrap_or(Size { scale: 1, factors: SmallVec::new(), offset: 0 });
-        factors.fold(first, Size::times)
-    }
-
-    fn linear(&self, module: &Module, body: &Body, value: Value, depth: u32) -> Size {
-        const DEEPEST: u32 = 8;
-        let opaque = Size { scale: 1, factors: [value].into_iter().collect(), offset: 0 };
-        if let Some(offset) = module.as_unsigned(value) {
-            return Size { scale: 1, factors: SmallVec::new(), offset };
-        }
-        let Some(inst) = value.as_inst().filter(|_| depth < DEEPEST) else { return opaque };
-        let linear = |value| self.linear(module, body, value, depth + 1);
-        match (body[inst].op, body.operands(inst)) {
-            (Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc), &[value]) => linear(value),
-            (Op::Load(_), [address]) => match self.0.get(address).map(SmallVec::as_slice) {
-                // A parameter that is rounded up is still the size.
-                Some(&[first, ref later @ ..]) if later.is_empty() || first.as_param().is_some() => linear(first),
-                _ => opaque,
-            },
-            (Op::Binary(BinaryOp::Mul), &[left, right]) => linear(left).times(linear(right)),
-            (Op::Binary(BinaryOp::Shl), &[left, right]) if let Some(shift @ ..32) = module.as_unsigned(right) => {
-                linear(left).times(Size { scale: 1, factors: SmallVec::new(), offset: 1 << shift })
-            }
-            (Op::Binary(BinaryOp::Add | BinaryOp::Or), &[left, right]) => {
-                linear(left).plus(linear(right)).unwrap_or(opaque)
-            }
-            // Rounding, and the check of `new T[n]` for overflow.
-            (Op::Binary(BinaryOp::And), &[value, mask]) if module.as_signed(mask).is_some_and(|mask| mask < 0) => {
-                linear(value)
-            }
-            (Op::Select, &[_, failed, value]) if module.as_signed(failed) == Some(-1) => linear(value),
-            (Op::ExtractValue, &[pair, _]) => {
-                match pair.as_inst().map(|call| (module.called_intrinsic(body, call), body.operands(call))) {
-                    Some((Some(Intrinsic::UmulWithOverflow), &[_, left, right])) => linear(left).times(linear(right)),
-                    _ => opaque,
-                }
-            }
-            _ => opaque,
-        }
-    }
-}
-
-impl Size {
-    fn times(self, other: Self) -> Self {
-        let offset = self.offset.wrapping_mul(other.offset);
-        let scale = |size: &Self| if size.factors.is_empty() { size.offset } else { size.scale };
-        Self {
-            scale: scale(&self).wrapping_mul(scale(&other)),
-            factors: self.factors.into_iter().chain(other.factors).collect(),
-            offset,
-        }
-    }
-
-    fn plus(self, other: Self) -> Option<Self> {
-        let offset = self.offset.wrapping_add(other.offset);
-        let (constant, size) = if self.factors.is_empty() { (self, other) } else { (other, self) };
-        constant.factors.is_empty().then_some(Self { offset, ..size })
     }
 }

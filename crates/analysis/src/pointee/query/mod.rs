@@ -4,6 +4,7 @@ mod allocation;
 mod call;
 mod explain;
 mod layout;
+mod size;
 mod spell;
 
 use pointee_ir::{Global, Inst, Module, Op, Type, Value};

@@ -39,7 +39,7 @@ impl Solver<'_> {
             Fact::Described { place, term } => {
                 let Place { var, offset } = shift.place(place);
                 match self.table.term(var) {
-                    Some(object) => self.describe(term, object, offset.into(), Link::Same, 0),
+                    Some(object) => self.describe(term, object, offset.into(), Link::Same),
                     None if offset == 0 => self.state(var, term, Evidence::DebugInfo),
                     None => {}
                 }
@@ -52,9 +52,9 @@ impl Solver<'_> {
                 );
             }
             Fact::Flow { from, to, link } => self.link(shift.var(from), shift.var(to), link),
-            Fact::Offset { base: Place { var, offset }, derived } => {
+            Fact::Offset { base: Place { var, offset }, derived, is_tagged } => {
                 let (base, derived) = (shift.var(var), shift.var(derived));
-                self.add_clue(derived, Clue::Inside { base, offset });
+                self.add_clue(derived, Clue::Inside { base, offset, is_tagged });
                 self.note(base, Clue::Around { derived, offset });
             }
             Fact::Size { var, bytes } => self.note(shift.var(var), Clue::Size(bytes)),

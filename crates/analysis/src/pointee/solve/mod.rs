@@ -1,6 +1,6 @@
 //! Decides the variables, nearest to the evidence first.
 //!
-//! Each is decided once, by a [vote](vote) of its uses and its decided neighbours, so the work is linear. Deciding
+//! Each is decided by a [`vote`] of its uses and its decided neighbours, a few times at most. Deciding
 //! one can link others: the cells behind two pointers, or a loaded value and the field that it turns out to be.
 
 mod load;
@@ -22,6 +22,8 @@ use super::table::{Answer, RecordId, Table, Term, Var};
 
 /// How often answers are checked against those that came after them.
 const REVISIONS: usize = 6;
+/// How often a variable is voted on at most. Each of its neighbours could otherwise call a vote that ends undecided.
+const MOST_VOTES: u8 = 24;
 
 id! {
     /// A [`Clue`] about one variable.
@@ -36,8 +38,8 @@ pub enum Clue {
     Holds { offset: i32, term: Term, sign: Sign, count: u8, written: bool },
     /// The pointer comes from `other` if `incoming`, and else goes there.
     Flow { other: Var, link: Link, incoming: bool },
-    /// The pointer is `offset` bytes into `base`.
-    Inside { base: Var, offset: i32 },
+    /// The pointer is `offset` bytes into `base`, perhaps on the word of a TBAA tag.
+    Inside { base: Var, offset: i32, is_tagged: bool },
     /// `derived` points `offset` bytes into this.
     Around { derived: Var, offset: i32 },
     /// This many bytes are copied, stepped over or referred to.
@@ -65,6 +67,7 @@ struct Node {
     reason: Option<ClueId>,
     /// One more than the level at which it waits in the queue, or zero.
     waiting: Level,
+    votes: u8,
     /// Whether its vote was too close once, so that it waited for more neighbours.
     deferred: bool,
     /// The bytes that it refers to, if it is a reference.
@@ -244,7 +247,7 @@ impl<'m> Solver<'m> {
 
     fn schedule(&mut self, var: Var, level: Level) {
         let (node, level) = (self.graph.node_mut(var), level.min(FARTHEST));
-        if node.waiting == 0 || level + 1 < node.waiting && !node.deferred {
+        if node.waiting == 0 && node.votes < MOST_VOTES || level + 1 < node.waiting && !node.deferred {
             node.waiting = level + 1;
             self.queue.push(level, var);
         }
@@ -272,7 +275,7 @@ impl<'m> Solver<'m> {
             (Clue::Holds { offset, term, sign, written, .. }, _) => self.apply_use(var, offset, term, sign, written),
             (Clue::Flow { other, link, incoming: true }, Some(id)) => self.follow_flow(other, var, link, id),
             (Clue::Flow { other, link, incoming: false }, Some(id)) => self.follow_flow(var, other, link, id),
-            (Clue::Inside { base, offset }, _) => self.follow_offset(base, offset, var),
+            (Clue::Inside { base, offset, .. }, _) => self.follow_offset(base, offset, var),
             (Clue::Around { derived, offset }, _) => self.follow_offset(var, offset, derived),
             _ => {}
         }
@@ -345,7 +348,8 @@ impl<'m> Solver<'m> {
     fn drain(&mut self) {
         while let Some((level, var)) = self.queue.pop() {
             if self.table.answer(var).is_none() && self.graph.node(var).waiting == level + 1 {
-                self.graph.node_mut(var).waiting = 0;
+                let node = self.graph.node_mut(var);
+                (node.waiting, node.votes) = (0, node.votes.saturating_add(1));
                 self.hold_vote(var, level);
             }
         }

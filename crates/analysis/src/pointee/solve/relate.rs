@@ -1,5 +1,7 @@
 //! What follows when two types turn out to describe the same memory.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{ClueId, Solver};
 use crate::pointee::evidence::{Link, Sign};
 use crate::pointee::table::{Answer, Fit, Member, Origin, RecordId, Term, Var};
@@ -71,14 +73,14 @@ impl Solver<'_> {
         {
             if self.met.insert((part, whole)) {
                 let link = if self.table[part].is_structural { Link::Loose } else { link };
-                self.overlay(Term::Record(whole), 0, &self.table[part].members.clone(), link);
+                self.overlay(Term::Record(whole), &self.table[part].members.clone(), link);
             }
             return;
         }
         let (kept, members) = self.table.merge(a, b);
         let (learned, stated): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.learned);
-        self.overlay(Term::Record(kept), 0, &stated, Link::Same);
-        self.overlay(Term::Record(kept), 0, &learned, Link::Nested);
+        self.overlay(Term::Record(kept), &stated, Link::Same);
+        self.overlay(Term::Record(kept), &learned, Link::Nested);
     }
 
     /// Gives a record the layout that a source has for it, or ties that to the better one that it has.
@@ -92,43 +94,50 @@ impl Solver<'_> {
     ) {
         let known = &mut self.table[record];
         if known.complete || !known.members.is_empty() {
-            return self.overlay(Term::Record(record), 0, &members, Link::Same);
+            return self.overlay(Term::Record(record), &members, Link::Same);
         }
         (known.origin, known.size) = (known.origin.min(origin), known.size.or(size));
         (known.members, known.overlays) = (members, overlays);
     }
 
-    fn overlay(&mut self, onto: Term, offset: i64, members: &[Member], link: Link) {
+    fn overlay(&mut self, onto: Term, members: &[Member], link: Link) {
         for member in members {
-            self.describe(member.term, onto, offset.wrapping_add(member.offset as i64), link, 0);
+            self.describe(member.term, onto, member.offset as i64, link);
         }
     }
 
     /// Relates `term` to what an object has at an offset, part by part if that is spelled differently.
-    pub fn describe(&mut self, term: Term, object: Term, offset: i64, link: Link, depth: u32) {
-        const DEEPEST: u32 = 4;
-        if matches!(self.table.element(term), Term::Scalar(_)) {
-            return;
-        }
-        match (self.table.fit(self.module, object, offset, term), term) {
-            (Fit::Found(found), _) if !found.strayed => self.relate(term, found.term, link),
-            (Fit::Gap(record, offset), _) => _ = self.table.learn(self.module, record, offset, term, false),
-            _ if depth == DEEPEST => {}
-            (_, Term::Array { element, length }) => {
-                let element = self.table[element];
-                let stride = self.table.size(self.module, element).unwrap_or(0) as i64;
-                // Those of a short array of pointers may have been learned one by one.
-                let count = if element.pointee().is_some() { length.clamp(1, 16) } else { 1 };
-                for index in 0..i64::from(count) {
-                    self.describe(element, object, offset.wrapping_add(index * stride), link, depth + 1);
-                }
+    pub fn describe(&mut self, term: Term, object: Term, offset: i64, link: Link) {
+        /// Nested structs can have exponentially many parts. Those beyond this many, besides the outermost, are left.
+        const MOST_PARTS: usize = 512;
+        /// The pointers of an array this short may have been learned one by one.
+        const SHORT: u32 = 16;
+        let mut parts: SmallVec<[(Term, i64); 8]> = smallvec![(term, offset)];
+        let mut budget = MOST_PARTS + term.record().map_or(0, |record| self.table[record].members.len());
+        while let Some((term, offset)) = parts.pop() {
+            if matches!(self.table.element(term), Term::Scalar(_)) {
+                continue;
             }
-            (_, Term::Record(record)) => {
-                for member in self.table[record].members.clone() {
-                    self.describe(member.term, object, offset.wrapping_add(member.offset as i64), link, depth + 1);
+            let before = parts.len();
+            match (self.table.fit(self.module, object, offset, term), term) {
+                (Fit::Found(found), _) if !found.strayed => self.relate(term, found.term, link),
+                (Fit::Gap(record, offset), _) if term.record().is_none_or(|it| !self.table[it].is_literal()) => {
+                    self.table.learn(self.module, record, offset, term, false);
                 }
+                (_, Term::Array { element, length }) => {
+                    let element = self.table[element];
+                    let stride = self.table.size(self.module, element).unwrap_or(0) as i64;
+                    let count = if element.pointee().is_some() { length.clamp(1, SHORT) } else { 1 };
+                    let offsets = (0..i64::from(count)).map(|index| offset.wrapping_add(index.wrapping_mul(stride)));
+                    parts.extend(offsets.take(budget).map(|offset| (element, offset)));
+                }
+                (_, Term::Record(record)) => {
+                    let members = self.table[record].members.iter().take(budget);
+                    parts.extend(members.map(|member| (member.term, offset.wrapping_add(member.offset as i64))));
+                }
+                _ => {}
             }
-            _ => {}
+            budget -= parts.len() - before;
         }
     }
 
@@ -163,13 +172,13 @@ impl Solver<'_> {
         } else if let Some((header, whole)) =
             [(object, view), (view, object)].into_iter().find(|&(it, whole)| is_header(it, whole))
         {
-            self.overlay(Term::Record(whole), 0, &table[header].members.clone(), Link::Nested);
+            self.overlay(Term::Record(whole), &table[header].members.clone(), Link::Nested);
         }
     }
 
     /// Lets the pointers in a global's literal struct flow into the fields of the struct that it is used as.
     pub fn spell_out(&mut self, literal: RecordId, named: RecordId) {
-        self.describe(Term::Record(literal), Term::Record(named), 0, Link::Store, 0);
+        self.describe(Term::Record(literal), Term::Record(named), 0, Link::Store);
     }
 
     /// Ties a use to the member that it reaches, now that the object's type is known.
@@ -177,7 +186,7 @@ impl Solver<'_> {
         let Some(object) = self.table.term(var) else { return };
         let repeated = matches!(sign, Sign::Elements | Sign::Records | Sign::Bytes);
         let is_plain = matches!(term, Term::Scalar(_));
-        if is_plain && object.record().is_none_or(|record| self.table[record].complete) {
+        if term == Term::BYTE && sign == Sign::Blind || is_plain && object.record().is_none_or(|record| self.table[record].complete) {
             return;
         }
         let (member, loose) = match self.table.fit(self.module, object, offset.into(), term) {

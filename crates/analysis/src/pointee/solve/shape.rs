@@ -4,7 +4,7 @@ use pointee_ir::Type;
 use smallvec::SmallVec;
 
 use super::{Clue, ClueId, Solver};
-use crate::pointee::evidence::{Evidence, GUESS, STATED};
+use crate::pointee::evidence::{Evidence, GUESS, STATED, Sign};
 use crate::pointee::table::{Answer, Fit, Keyword, Member, Origin, Record, RecordId, Term, Var};
 
 /// How many of the structs that pointers most often have are tried.
@@ -60,7 +60,8 @@ impl Solver<'_> {
 
     fn settle_shape(&mut self, var: Var, common: &[(u32, RecordId)]) {
         let as_access = |(id, clue)| match clue {
-            Clue::Holds { offset, term, .. } => Some((id, offset, term)),
+            Clue::Holds { term: Term::BYTE, sign: Sign::Blind, .. } => None,
+Clue::Holds { offset, term, .. } => Some((id, offset, term)),
             _ => None,
         };
         let accesses: SmallVec<[(ClueId, i32, Term); 8]> = self.graph.clues(var).filter_map(as_access).collect();

@@ -128,8 +128,9 @@ impl Voter<'_> {
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
                 Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
             }
-            Clue::Inside { base, offset } => {
+            Clue::Inside { base, offset, is_tagged } => {
                 let from = neighbour(base)?;
+                let from = if is_tagged { Answer { evidence: Evidence::Tbaa, ..from } } else { from };
                 let found = table.outermost(self.module, from.term, offset.into())?;
                 let weight = if found.strayed && !found.whole || found.learned { 2 } else { 8 };
                 Ballot { borrowed: true, ..ballot(Role::Source, 0, from, table.element(found.term), 1, weight) }

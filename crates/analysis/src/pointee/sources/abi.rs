@@ -12,8 +12,6 @@ use crate::pointee::table::{Table, Term, Var};
 
 /// Longer lists of parameters are not aligned.
 const MOST_PARAMS: usize = 64;
-/// An aggregate is split into at most this many parameters.
-const MOST_PIECES: usize = 2;
 const IMPOSSIBLE: u16 = 1 << 12;
 
 /// A parameter or result as the source has it.
@@ -107,7 +105,7 @@ pub fn apply(solver: &mut Solver, function: Global, declared: &Declared, evidenc
         match (returned_through, *signature.first()?) {
             (Some(var), _) if term != Term::Void => solver.state(var, term, evidence),
             (_, Term::Pointer { to, .. }) => state_piece(solver, term, 0, to),
-            (_, result @ Term::Record(_)) => solver.describe(term, result, 0, Link::Same, 0),
+            (_, result @ Term::Record(_)) => solver.describe(term, result, 0, Link::Same),
             _ => {}
         }
     }
@@ -172,11 +170,13 @@ fn align(solver: &Solver, params: &[Passed], lowered: &[Lowered]) -> Option<(u16
     }
     for (index, &param) in params.iter().enumerate().rev() {
         for start in 0..width {
-            for count in 0..=MOST_PIECES.min(lowered.len() - start) {
+            // Of equal alignments the first wins, in which empty classes come last, as tags and comparators do.
+            for count in [1, 0, 2].into_iter().filter(|count| start + count < width) {
                 let after = best[(index + 1) * width + start + count].0;
-                if after < IMPOSSIBLE {
-                    let cost = after + cost(solver, param, &lowered[start..][..count]);
-                    best[index * width + start] = best[index * width + start].min((cost, count as u8));
+                let total =
+                    if after < IMPOSSIBLE { after + cost(solver, param, &lowered[start..][..count]) } else { after };
+                if total < best[index * width + start].0 {
+                    best[index * width + start] = (total, count as u8);
                 }
             }
         }

@@ -64,7 +64,7 @@ fn variable<'m>(solver: &mut Solver<'m>, importer: &mut Importer<'m>, global: Gl
             && let Some(Expression { offset: 0, indirect: false, fragment }) =
                 pair.node(Field::Expr).and_then(Expression::read)
         {
-            solver.describe(term, solver.table.content(global), -fragment, Link::Same, 0);
+            solver.describe(term, solver.table.content(global), -fragment, Link::Same);
         }
     }
 }

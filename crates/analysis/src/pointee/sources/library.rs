@@ -10,9 +10,10 @@ use super::abi::{self, Declared, Passed, Receiver};
 use super::written;
 use crate::pointee::evidence::{Evidence, Link};
 use crate::pointee::solve::Solver;
-use crate::pointee::table::Term;
+use crate::pointee::table::{Keyword, Term};
 
 /// Each line is a type and the symbols that have it. Any integer parameter is `int`, since only pointers matter.
+/// The last lines are fields, as a struct's name and an index.
 const PROTOTYPES: &str = include_str!("library.txt");
 
 static BY_NAME: LazyLock<HashMap<&[u8], &str>> = LazyLock::new(|| {
@@ -55,6 +56,23 @@ pub fn read_prototypes(solver: &mut Solver) {
     }
 }
 
+/// States the pointers in the libraries' own structs. Debug info only declares those that a library defines.
+pub fn read_fields(solver: &mut Solver) {
+    let fields =
+        PROTOTYPES.lines().rev().map_while(|line| line.split_once(": ").filter(|(_, names)| names.contains('.')));
+    for (ty, field) in fields.flat_map(|(ty, fields)| fields.split(' ').map(move |field| (ty, field))) {
+        if let Some((name, index)) = field.split_once('.')
+            && let Some(record) =
+                solver.table.sole_record(Keyword::Struct, name.into()).filter(|&it| solver.table[it].ir.is_some())
+            && let Some(&member) = index.parse().ok().and_then(|index: usize| solver.table[record].members.get(index))
+            && member.term.pointee().is_some_and(|var| !solver.table.is_stated(var))
+            && let Ok(term) = written::parse(solver, ty.as_bytes(), Evidence::Prototype)
+        {
+            solver.relate(term, member.term, Link::Same);
+        }
+    }
+}
+
 /// A symbol, and the standard name that it may be a library's variant of.
 fn variants(symbol: &[u8]) -> [&[u8]; 2] {
     let plain = [&b"__isoc99_"[..], b"__isoc23_", b"\x01_"]
@@ -66,14 +84,12 @@ fn variants(symbol: &[u8]) -> [&[u8]; 2] {
 
 #[cfg(test)]
 mod tests {
-    use pointee_ir::{Dialect, Module};
-
     use super::*;
     use crate::pointee::sources::Languages;
 
     #[test]
     fn every_prototype_parses_and_no_symbol_has_two() {
-        let module = Module::new(Dialect::NEWEST);
+        let module = pointee_text::parse(b"target triple = \"x86_64-unknown-linux-gnu\"", None).unwrap();
         let mut solver = Solver::new(&module, Languages::default());
         let mut count = 0;
         for line in PROTOTYPES.lines() {

@@ -10,7 +10,7 @@ pub mod debug_types;
 pub mod hints;
 mod itanium;
 mod library;
-pub mod literals;
+mod literals;
 mod msvc;
 pub mod other_modules;
 mod scalars;
@@ -129,8 +129,16 @@ impl Sources {
     }
 }
 
+/// Joins what the sources have said, and lets those speak that need the joined records.
+pub fn conclude(solver: &mut Solver) {
+    merge_namesakes(solver);
+    library::read_fields(solver);
+    merge_namesakes(solver);
+    literals::find_guises(solver);
+}
+
 /// Merges the records that several sources have under one name. Templates, which have many, merge where they meet.
-pub fn merge_namesakes(solver: &mut Solver) {
+fn merge_namesakes(solver: &mut Solver) {
     for (a, b) in solver.table.sole_namesakes() {
         solver.relate(Term::Record(a), Term::Record(b), Link::Same);
     }

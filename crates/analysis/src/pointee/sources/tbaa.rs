@@ -108,11 +108,14 @@ impl Tags {
             accessed,
             terms: HashMap::default(),
             records: HashMap::default(),
+            undefined: Vec::new(),
             nameless: Vec::new(),
         };
         // Structs come first, so that a pointer's tag finds the struct that it names.
         let tags: Vec<_> = tags.into_iter().map(|tag| (tag, importer.record(tag.1, 0))).collect();
-        importer.define_records();
+        for (record, ty) in std::mem::take(&mut importer.undefined) {
+            importer.define(record, ty);
+        }
         importer.find_names();
         let tags = tags.into_iter().map(|((md, _, access, offset), record)| {
             let term = importer.term(access);
@@ -130,8 +133,9 @@ struct Importer<'a, 'm> {
     /// The types that something accesses. They are scalars, which a struct of one member looks exactly like.
     accessed: HashSet<Md>,
     terms: HashMap<Md, Option<Term>>,
-    /// Each struct with its place in the order in which members come before the structs that hold them.
-    records: HashMap<Md, (usize, RecordId)>,
+    records: HashMap<Md, RecordId>,
+    /// The structs that have no members yet, each after those that it holds.
+    undefined: Vec<(RecordId, TypeNode<'m>)>,
     /// The structs that only a typedef names, with the offsets of their members.
     nameless: Vec<(RecordId, Vec<u64>)>,
 }
@@ -146,7 +150,7 @@ impl<'m> Importer<'_, 'm> {
 
     /// Declares a struct and those in it.
     fn record(&mut self, ty: TypeNode<'m>, depth: u32) -> Option<RecordId> {
-        if let Some(&(_, record)) = self.records.get(&ty.node.id) {
+        if let Some(&record) = self.records.get(&ty.node.id) {
             return Some(record);
         }
         let depth = deeper(depth).filter(|_| !self.is_scalar(ty))?;
@@ -154,18 +158,10 @@ impl<'m> Importer<'_, 'm> {
             Some(mangled) => self.names.mangled_type(self.solver, mangled)?.record()?,
             None => self.solver.table.add_record(Origin::Tbaa, Keyword::Struct, ty.name),
         };
-        self.records.insert(ty.node.id, (usize::MAX, record));
+        self.records.insert(ty.node.id, record);
         ty.members(self.solver.module).for_each(|(member, _)| _ = self.record(member, depth));
-        self.records.insert(ty.node.id, (self.records.len() * 128 + 127 - depth as usize, record));
+        self.undefined.push((record, ty));
         Some(record)
-    }
-
-    fn define_records(&mut self) {
-        let mut records: Vec<_> = self.records.iter().map(|(&md, &(order, record))| (order, md, record)).collect();
-        records.sort_unstable();
-        for (_, md, record) in records {
-            TypeNode::new(self.solver.module, md).into_iter().for_each(|ty| self.define(record, ty));
-        }
     }
 
     /// Merges each struct without a name into the only one of the IR that has its layout and no node of its own.
@@ -226,7 +222,7 @@ impl<'m> Importer<'_, 'm> {
     }
 
     fn term(&mut self, ty: TypeNode<'m>) -> Option<Term> {
-        if let Some(&(_, record)) = self.records.get(&ty.node.id) {
+        if let Some(&record) = self.records.get(&ty.node.id) {
             return Some(Term::Record(record));
         }
         if let Some(&term) = self.terms.get(&ty.node.id) {

@@ -1,0 +1,141 @@
+//! Which functions allocate, and how many bytes a call asks for.
+
+use foldhash::{HashMap, HashSet};
+use pointee_ir::{AttrKind, BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, Type, Value};
+use smallvec::SmallVec;
+
+/// The parameters whose product is the size.
+pub type SizeParams = (usize, Option<usize>);
+
+/// The allocators that have no `allocsize` where the front end or the optimiser has not added it.
+pub fn library_allocator(module: &Module, function: Global) -> Option<SizeParams> {
+    let data = &module[function];
+    if let Some(packed) = module.attrs.int(module.attrs[data.function()?.attrs].function, AttrKind::AllocSize) {
+        return Some((
+            (packed >> 32) as usize,
+            Some(packed as u32).filter(|&count| count != u32::MAX).map(|it| it as usize),
+        ));
+    }
+    let name: &[u8] = data.name();
+    let is_rusts = |suffix: &[u8]| name.ends_with(suffix) && (name.starts_with(b"_R") || name == suffix);
+    match name {
+        b"malloc" | b"valloc" | b"__cxa_allocate_exception" => Some((0, None)),
+        b"realloc" | b"aligned_alloc" | b"memalign" => Some((1, None)),
+        b"calloc" => Some((0, Some(1))),
+        b"reallocarray" => Some((1, Some(2))),
+        // Placement `new` allocates nothing.
+        [b'_', b'Z', b'n', b'w' | b'a', _, rest @ ..] if rest != b"Pv" => Some((0, None)),
+        b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => Some((0, None)),
+        _ if is_rusts(b"__rust_alloc") || is_rusts(b"__rust_alloc_zeroed") => Some((0, None)),
+        _ if is_rusts(b"__rust_realloc") => Some((3, None)),
+        _ => None,
+    }
+}
+
+/// `scale * factors + offset`
+pub struct Size {
+    pub scale: u64,
+    pub factors: SmallVec<[Value; 2]>,
+    pub offset: u64,
+}
+
+/// The values that are stored in each local, through which unoptimised code passes everything.
+#[derive(Default)]
+pub struct Locals(HashMap<Value, SmallVec<[Value; 1]>>);
+
+impl Locals {
+    pub fn of(body: &Body) -> Self {
+        let mut locals = Self::default();
+        for inst in body.insts() {
+            if let (Op::Store(_), &[value, address]) = (body[inst].op, body.operands(inst))
+                && address.as_inst().is_some_and(|address| matches!(body[address].op, Op::Alloca { .. }))
+            {
+                locals.0.entry(address).or_default().push(value);
+            }
+        }
+        locals
+    }
+
+    /// The calls whose results the function may return, perhaps past a header.
+    pub fn returned_calls(&self, body: &Body) -> Vec<Inst> {
+        let returns =
+            body.order.iter().filter_map(|&block| body.terminator(block)).filter(|&inst| body[inst].op == Op::Ret);
+        let mut values: Vec<Value> = returns.flat_map(|inst| body.operands(inst)).copied().collect();
+        let (mut calls, mut seen) = (Vec::new(), HashSet::default());
+        while let Some(value) = values.pop() {
+            let Some(inst) = value.as_inst().filter(|&inst| seen.insert(inst)) else { continue };
+            match (body[inst].op, body.operands(inst)) {
+                (Op::Call(_) | Op::Invoke(_), _) => calls.push(inst),
+                (Op::Phi, operands) | (Op::Select, [_, operands @ ..]) => values.extend(operands),
+                (Op::Load(_), [address]) if body[inst].ty == Type::PTR => values.push(*address),
+                (Op::Alloca { .. }, _) => values.extend(self.0.get(&value).into_iter().flatten()),
+                (Op::Gep { .. }, [base, index]) if index.is_constant() => values.push(*base),
+                _ => {}
+            }
+        }
+        calls
+    }
+
+    pub fn size(&self, module: &Module, body: &Body, arguments: &[Value], (size, count): SizeParams) -> Size {
+        let mut factors = [Some(size), count]
+            .into_iter()
+            .filter_map(|index| Some(self.linear(module, body, *arguments.get(index?)?, 0)));
+        let first = factors.next().unwrap_or(Size { scale: 1, factors: SmallVec::new(), offset: 0 });
+        factors.fold(first, Size::times)
+    }
+
+    fn linear(&self, module: &Module, body: &Body, value: Value, depth: u32) -> Size {
+        const DEEPEST: u32 = 8;
+        let opaque = Size { scale: 1, factors: [value].into_iter().collect(), offset: 0 };
+        if let Some(offset) = module.as_unsigned(value) {
+            return Size { scale: 1, factors: SmallVec::new(), offset };
+        }
+        let Some(inst) = value.as_inst().filter(|_| depth < DEEPEST) else { return opaque };
+        let linear = |value| self.linear(module, body, value, depth + 1);
+        match (body[inst].op, body.operands(inst)) {
+            (Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc), &[value]) => linear(value),
+            (Op::Load(_), [address]) => match self.0.get(address).map(SmallVec::as_slice) {
+                // A parameter that is rounded up is still the size.
+                Some(&[first, ref later @ ..]) if later.is_empty() || first.as_param().is_some() => linear(first),
+                _ => opaque,
+            },
+            (Op::Binary(BinaryOp::Mul), &[left, right]) => linear(left).times(linear(right)),
+            (Op::Binary(BinaryOp::Shl), &[left, right]) if let Some(shift @ ..32) = module.as_unsigned(right) => {
+                linear(left).times(Size { scale: 1, factors: SmallVec::new(), offset: 1 << shift })
+            }
+            (Op::Binary(BinaryOp::Add | BinaryOp::Or), &[left, right]) => {
+                linear(left).plus(linear(right)).unwrap_or(opaque)
+            }
+            // Rounding, and the check of `new T[n]` for overflow.
+            (Op::Binary(BinaryOp::And), &[value, mask]) if module.as_signed(mask).is_some_and(|mask| mask < 0) => {
+                linear(value)
+            }
+            (Op::Select, &[_, failed, value]) if module.as_signed(failed) == Some(-1) => linear(value),
+            (Op::ExtractValue, &[pair, _]) => {
+                match pair.as_inst().map(|call| (module.called_intrinsic(body, call), body.operands(call))) {
+                    Some((Some(Intrinsic::UmulWithOverflow), &[_, left, right])) => linear(left).times(linear(right)),
+                    _ => opaque,
+                }
+            }
+            _ => opaque,
+        }
+    }
+}
+
+impl Size {
+    fn times(self, other: Self) -> Self {
+        let offset = self.offset.wrapping_mul(other.offset);
+        let scale = |size: &Self| if size.factors.is_empty() { size.offset } else { size.scale };
+        Self {
+            scale: scale(&self).wrapping_mul(scale(&other)),
+            factors: self.factors.into_iter().chain(other.factors).collect(),
+            offset,
+        }
+    }
+
+    fn plus(self, other: Self) -> Option<Self> {
+        let offset = self.offset.wrapping_add(other.offset);
+        let (constant, size) = if self.factors.is_empty() { (self, other) } else { (other, self) };
+        constant.factors.is_empty().then_some(Self { offset, ..size })
+    }
+}

@@ -1,0 +1,63 @@
+//! Indirect and virtual calls.
+
+use pointee_analysis::pointee::recover;
+
+use crate::parse;
+
+/// Each indirect call as its type, its receiver and its targets, which end in `?` if they were not traced.
+fn calls(text: &str) -> Vec<String> {
+    let module = parse(text);
+    let pointees = recover(&module);
+    let describe = |call: pointee_analysis::pointee::IndirectCall| {
+        let targets: Vec<_> = call.targets.iter().map(|&target| module[target].name().to_string()).collect();
+        let receiver = call.receiver.zip(call.vtable_slot);
+        let receiver = receiver
+            .map_or(String::new(), |(class, slot)| format!(" on {}[{slot}]", pointees.spell_type(&module, class)));
+        let doubt = if call.traced { "" } else { "?" };
+        format!("{}{receiver}: {}{doubt}", pointees.spell_type(&module, call.signature), targets.join(" "))
+    };
+    pointees.indirect_calls(&module).into_iter().map(describe).collect()
+}
+
+#[test]
+fn targets_are_traced_through_fields_or_else_matched_by_type() {
+    let text = "%struct.ops = type { ptr, ptr }
+        %struct.a = type { i32 }
+        %struct.b = type { double }
+        @ops = constant [2 x %struct.ops] [%struct.ops { ptr @open, ptr @close }, %struct.ops { ptr @reopen, ptr @other }]
+        define void @open(ptr %p) { ret void }
+        define void @reopen(ptr %p) { ret void }
+        define void @close(ptr %p) { ret void }
+        define void @other(ptr %p) { %x = getelementptr %struct.b, ptr %p, i64 1 ret void }
+        define void @never_taken(ptr %p) { ret void }
+        define void @f(i64 %i, ptr %unknown) {
+          %object = alloca %struct.a
+          %field = getelementptr [2 x %struct.ops], ptr @ops, i64 0, i64 %i, i32 0
+          %open = load ptr, ptr %field
+          call void %open(ptr %object)
+          call void %unknown(ptr %object)
+          ret void
+        }";
+    assert_eq!(calls(text), ["void (struct a *): open reopen", "void (struct a *): open reopen?"]);
+}
+
+#[test]
+fn a_virtual_call_reaches_the_overriders_of_its_receivers_class() {
+    let class = |name: &str, base: &str| {
+        format!(
+            "@_ZTI{name} = constant {{ ptr, ptr }} {{ ptr null, ptr {base} }}
+            @_ZTV{name} = constant {{ [4 x ptr] }} {{ [4 x ptr] [ptr null, ptr @_ZTI{name}, ptr @_ZN{name}D2Ev, ptr @_ZN{name}3runEv] }}
+            declare void @_ZN{name}D2Ev(ptr nonnull)
+            declare void @_ZN{name}3runEv(ptr nonnull)\n"
+        )
+    };
+    let text = [class("4Base", "null"), class("7Derived", "@_ZTI4Base"), class("5Other", "null")].concat()
+        + "define void @_Z4callP4Base(ptr %object) {
+          %vtable = load ptr, ptr %object
+          %slot = getelementptr ptr, ptr %vtable, i64 1
+          %run = load ptr, ptr %slot
+          call void %run(ptr %object)
+          ret void
+        }";
+    assert_eq!(calls(&text), ["void (Base *) on Base[1]: _ZN4Base3runEv _ZN7Derived3runEv"]);
+}
