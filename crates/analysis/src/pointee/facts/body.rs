@@ -313,7 +313,7 @@ impl Reader<'_> {
         let constant = indices.first().map_or(Some(0), |&index| self.module.as_signed(index));
         if let Some(moved) = constant.and_then(|bytes| place.plus(bytes)) {
             // The optimiser writes every constant offset in bytes. In code that it has not seen, this is a `char *`.
-if self.is_from_local(base) && !self.sources.languages.rust {
+            if self.is_from_local(base) && !self.sources.languages.rust {
                 self.holds(place, Seen::Ir(Type::I8), Sign::Blind);
             }
             return self.define(inst, moved);

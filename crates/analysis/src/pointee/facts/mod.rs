@@ -78,7 +78,11 @@ pub enum Fact {
         link: Link,
     },
     /// `derived` is the place `base`, which is not the start of its object. A TBAA tag may be what says so.
-    Offset { base: Place, derived: Var, is_tagged: bool },
+    Offset {
+        base: Place,
+        derived: Var,
+        is_tagged: bool,
+    },
     /// The pointee is likely to be of this size.
     Size {
         var: Var,

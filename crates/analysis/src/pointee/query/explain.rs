@@ -157,10 +157,10 @@ impl Explainer<'_> {
                 (flow_text(link, incoming, self.slots.contains_key(&other)), Some(other))
             }
             Clue::Inside { base, offset, is_tagged: true } => {
-let outer = self.pointees.spell_term(self.module, self.pointees.table.term(base).unwrap_or(Term::Void));
-(format!("is {offset} bytes into a `{outer}` by the TBAA tag of an access"), None)
-}
-Clue::Inside { base, offset, .. } => (format!("is {offset} bytes from{}", self.object(base)), Some(base)),
+                let outer = self.pointees.spell_term(self.module, self.pointees.table.term(base).unwrap_or(Term::Void));
+                (format!("is {offset} bytes into a `{outer}` by the TBAA tag of an access"), None)
+            }
+            Clue::Inside { base, offset, .. } => (format!("is {offset} bytes from{}", self.object(base)), Some(base)),
             Clue::Around { derived, offset } => {
                 (format!("is {} bytes from{}", -i64::from(offset), self.object(derived)), Some(derived))
             }

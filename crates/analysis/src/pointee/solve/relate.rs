@@ -186,7 +186,9 @@ impl Solver<'_> {
         let Some(object) = self.table.term(var) else { return };
         let repeated = matches!(sign, Sign::Elements | Sign::Records | Sign::Bytes);
         let is_plain = matches!(term, Term::Scalar(_));
-        if term == Term::BYTE && sign == Sign::Blind || is_plain && object.record().is_none_or(|record| self.table[record].complete) {
+        if term == Term::BYTE && sign == Sign::Blind
+            || is_plain && object.record().is_none_or(|record| self.table[record].complete)
+        {
             return;
         }
         let (member, loose) = match self.table.fit(self.module, object, offset.into(), term) {

@@ -61,7 +61,7 @@ impl Solver<'_> {
     fn settle_shape(&mut self, var: Var, common: &[(u32, RecordId)]) {
         let as_access = |(id, clue)| match clue {
             Clue::Holds { term: Term::BYTE, sign: Sign::Blind, .. } => None,
-Clue::Holds { offset, term, .. } => Some((id, offset, term)),
+            Clue::Holds { offset, term, .. } => Some((id, offset, term)),
             _ => None,
         };
         let accesses: SmallVec<[(ClueId, i32, Term); 8]> = self.graph.clues(var).filter_map(as_access).collect();
