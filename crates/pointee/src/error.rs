@@ -46,7 +46,7 @@ pub enum Error {
         /// The line of the input.
         excerpt: Excerpt,
     },
-    /// Bitcode that is damaged, or newer than this release knows. The message has the offset.
+    /// Bitcode that is damaged or too new, with the offset; or a module that bitcode cannot hold.
     #[error("{0}")]
     Bitcode(String),
     /// A module that breaks a rule of the IR.
@@ -85,7 +85,7 @@ pub enum Error {
     /// An argument that makes no sense, such as a version that cannot be written.
     #[error("{0}")]
     Argument(String),
-    /// A fault of pointee's own: what it made does not verify, or cannot be encoded.
+    /// A fault of pointee's own: what it made does not verify.
     #[error("pointee made an invalid module, which is a bug: {0}")]
     Bug(Box<Error>),
 }

@@ -48,7 +48,7 @@ impl Module {
         if self.ir.dialect.version < Version::OLDEST_WRITTEN {
             return self.clone().convert(Version::OLDEST_WRITTEN.0)?.to_bitcode();
         }
-        pointee_bitcode::write(&self.ir).map_err(|error| Error::Bug(Box::new(Error::Bitcode(error.to_string()))))
+        pointee_bitcode::write(&self.ir).map_err(|error| Error::Bitcode(error.to_string()))
     }
 
     /// Writes the module to a stream, which needs no buffer.

@@ -97,7 +97,7 @@ fn function_section(facts: FunctionFacts, every_value: bool) -> Section {
     }
     if every_value {
         let selects =
-            |it: &Entry<super::FieldPath>| [label(it), format!("{}.{}", it.fact.object, it.fact.path), "field".into()];
+            |it: &Entry<super::FieldPath>| [label(it), format!("{}:{}", it.fact.object, it.fact.path), "field".into()];
         rows.extend(facts.fields.iter().map(selects));
     }
     rows.extend(facts.allocations.iter().map(allocation_row));

@@ -147,7 +147,7 @@ impl Code {
             add(line, id.as_deref().unwrap_or(""), Slot::Inst(global, inst), fact);
         }
         let names = facts.locals.iter().chain(&facts.values).filter_map(|it| Some((it.index, it.name.clone()?)));
-        let fields = facts.fields.iter().map(|it| (it.index, format!("{}.{}", it.fact.object, it.fact.path)));
+        let fields = facts.fields.iter().map(|it| (it.index, format!("{}:{}", it.fact.object, it.fact.path)));
         let allocations = facts.allocations.iter().map(|it| (it.index, format!("allocates {}", it.fact)));
         let calls = facts.indirect_calls.iter().map(|it| (it.index, it.fact.reach()));
         let remarks = names.chain(fields).chain(allocations).chain(calls);

@@ -1,5 +1,6 @@
 // A struct's layout, and the graph of the types around it.
 
+data.structs.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 const structsById = new Map(data.structs.map((it) => [it.id, it]));
 const edges = data.structs.flatMap((from) =>
   from.fields.filter((field) => structsById.has(field.struct)).map((field) => ({ from, to: structsById.get(field.struct), field })));
