@@ -29,10 +29,13 @@ impl Machine {
 
     /// Compiles a module with one version of LLVM, lowering it first if that is an old one.
     pub fn compile(&self, module: &Path, version: u8) -> Checked<PathBuf> {
-        let object = module.with_extension(format!("{version}.o"));
-        let input = if version < 22 { lower(module, version, "ll")? } else { module.into() };
+        self.compile_as_it_is(&if version < 22 { lower(module, version, "ll")? } else { module.into() }, version)
+    }
+
+    pub fn compile_as_it_is(&self, module: &Path, version: u8) -> Checked<PathBuf> {
+        let object = module.with_extension("o");
         let mut llc = Command::new(Llvm::get(version).tool("llc"));
-        run_quietly(llc.args(["-O1", "-relocation-model=pic", "-filetype=obj", "-o"]).args([&object, &input]))?;
+        run_quietly(llc.args(["-O1", "-relocation-model=pic", "-filetype=obj", "-o"]).args([&object, module]))?;
         Ok(object)
     }
 

@@ -1,8 +1,8 @@
 //! Each row of `operations.txt` on edge values.
 
-use pointee_oracle::{Scratch, check_all};
+use pointee_oracle::{Llvm, Scratch, check_all, run};
 
-use crate::machine::{AARCH64, Machine, X86_64, compare};
+use crate::machine::{AARCH64, Machine, X86_64, compare, lower};
 
 const ROWS: &str = include_str!("../../programs/lowering/operations.txt");
 
@@ -150,26 +150,33 @@ fn module(machine: &Machine) -> String {
     )
 }
 
-fn check(machine: &Machine) {
+fn check(machine: &Machine, optimise: bool) {
     let shared = Scratch::default();
     let driver = machine.compile_c("driver.c", &shared).unwrap();
     let module = machine.assemble(&shared.write("operations.ll", module(machine))).unwrap();
-    let results =
-        |version, scratch: &Scratch| machine.execute(&[&machine.compile(&module, version)?, &driver], scratch);
-    let expected = results(22, &shared).unwrap();
+    let expected = machine.execute(&[&machine.compile(&module, 22).unwrap(), &driver], &shared).unwrap();
     check_all(
         &crate::versions("7 14"),
         |version| format!("LLVM {version}"),
-        |&version, scratch| compare(&expected, &results(version, scratch)?),
+        |&version, scratch| {
+            let mut modules = vec![lower(&module, version, "ll")?];
+            if optimise {
+                modules.push(scratch.path("optimised.bc"));
+                run!(Llvm::get(version).tool("opt"), "-O2", &modules[0], "-o", &modules[1])?;
+            }
+            modules.iter().try_for_each(|module| {
+                compare(&expected, &machine.execute(&[&machine.compile_as_it_is(module, version)?, &driver], scratch)?)
+            })
+        },
     );
 }
 
 #[test]
 fn on_x86_64() {
-    check(&X86_64);
+    check(&X86_64, true);
 }
 
 #[test]
 fn on_aarch64() {
-    check(&AARCH64);
+    check(&AARCH64, false);
 }

@@ -56,9 +56,9 @@ pub(super) fn lower(module: &Module, lowering: &Lowering, constant: &ConstData, 
     let (ty, target) = (constant.ty, lowering.target);
     let (construct, replacement) = match &constant.kind {
         ConstKind::Poison if target < 12 => ("poison", module.undef(ty)),
-        // LLVM 12 to 14 parse these, but cannot compile them everywhere.
-        &ConstKind::DsoLocalEquivalent(global) if target < 15 => ("dso_local_equivalent", global.into()),
-        &ConstKind::NoCfi(global) if target < 15 => ("no_cfi", global.into()),
+        // LLVM 12 to 15 have these, but cannot parse or compile them everywhere.
+        &ConstKind::DsoLocalEquivalent(global) if target < 16 => ("dso_local_equivalent", global.into()),
+        &ConstKind::NoCfi(global) if target < 16 => ("no_cfi", global.into()),
         &ConstKind::Splat(lane) if target < 18 && matches!(module.types.lanes(ty), Some((_, true))) => {
             let (undef, flags) = (module.undef(ty), Flags::empty());
             let first = module.expr(Op::InsertElement, ty, flags, &[undef, lane, module.zero(Type::I32)]);

@@ -4,8 +4,8 @@
 
 use bstr::ByteSlice;
 use pointee_ir::{
-    Align, AttrKind, AttrList, Body, Const, ConstKind, Convention, DllStorage, GlobalData, GlobalKind, Inst, Linkage,
-    Module, Op, Type, TypeKind, Value, Version, Vocabulary, convention,
+    Align, AttrKind, AttrList, Body, Const, ConstData, ConstKind, Convention, DllStorage, GlobalData, GlobalKind, Inst,
+    Linkage, Module, Op, Type, TypeKind, Value, Version, Vocabulary, convention,
 };
 use pointee_text::spell_type;
 use rayon::prelude::*;
@@ -104,6 +104,7 @@ impl Lowering {
                     module.triple.to_str_lossy()
                 ));
             }
+            TypeKind::Vector { element, .. } if matches!(module.types[*element], TypeKind::Target(_)) => 21,
             TypeKind::Vector { scalable: true, .. } => 9,
             TypeKind::Pointer { space: 270..=272, .. } if self.platform.is_x86() => 10,
             TypeKind::X86Amx => 12,
@@ -115,8 +116,11 @@ impl Lowering {
         (self.target < since).then(|| self.needs(format_args!("the type `{}`", spell_type(module, ty)), Version(since)))
     }
 
-    fn constant_fault(&self, kind: &ConstKind) -> Option<String> {
-        let (construct, since) = match kind {
+    fn constant_fault(&self, module: &Module, constant: &ConstData) -> Option<String> {
+        let (construct, since) = match &constant.kind {
+            ConstKind::BlockAddress { .. } if module.types.address_space(constant.ty) != Some(0) => {
+                ("a `blockaddress` in another address space", 13)
+            }
             ConstKind::PtrAuth(operands) if operands.len() > 4 => ("`ptrauth` with a deactivation symbol", 22),
             ConstKind::PtrAuth(_) => ("a `ptrauth` constant", 19),
             ConstKind::InlineAsm(asm) if asm.unwinds => ("`asm unwind`", 13),
@@ -162,7 +166,7 @@ impl<'a> Survey<'a> {
             let mut operands = constant.kind.operands().iter().filter_map(|operand| operand.as_const());
             let inherits = operands.any(|operand| constants[operand.index()]);
             let own =
-                stated_types(constant).any(|ty| types.has(ty)) || lowering.constant_fault(&constant.kind).is_some();
+                stated_types(constant).any(|ty| types.has(ty)) || lowering.constant_fault(module, constant).is_some();
             constants.push(inherits || own);
         }
         let lists = (0..module.attrs.id_bounds().1).map(AttrList::at).map(|list| {
@@ -186,7 +190,7 @@ impl<'a> Survey<'a> {
 
     fn value_fault(&self, value: Value) -> Option<String> {
         let constant = &self.module.constants[value.as_const().filter(|id| self.constants[id.index()])?];
-        (self.lowering.constant_fault(&constant.kind))
+        (self.lowering.constant_fault(self.module, constant))
             .or_else(|| stated_types(constant).find_map(|ty| self.type_fault(ty)))
             .or_else(|| constant.kind.operands().iter().find_map(|&operand| self.value_fault(operand)))
     }
@@ -254,7 +258,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn stated_types(constant: &pointee_ir::ConstData) -> impl Iterator<Item = Type> {
+fn stated_types(constant: &ConstData) -> impl Iterator<Item = Type> {
     let inner = match &constant.kind {
         ConstKind::Expr(expr) => { expr.op }.stated_type_mut().copied(),
         ConstKind::InlineAsm(asm) => Some(asm.signature),

@@ -6,6 +6,7 @@ target triple = "x86_64-unknown-linux-gnu"
 %pair = type { i64, i128 }
 
 @entries = global [2 x %entry] [%entry { i8 1, i128 2, i16 3 }, %entry zeroinitializer]
+@odd = global [2 x i192] [i192 1, i192 2]
 @tail = global ptr getelementptr (%entry, ptr @entries, i64 1, i32 2)
 
 declare void @by_value(ptr byval(%entry))

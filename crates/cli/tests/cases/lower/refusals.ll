@@ -3,7 +3,6 @@ target datalayout = "e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
 @huge = global i8 0, align 1073741824
-@wide = global [2 x i192] zeroinitializer
 
 declare swifttailcc void @swift()
 declare void @by_reference(ptr byref(i32))

@@ -7,20 +7,18 @@ use pointee_ir::{
     Align, AttrKind, AttrList, AttrValue, Attribute, Body, Builder, ConstKind, DataLayout, Edit, Expr, Inst, Layout,
     Module, Op, StructBody, Type, TypeKind, Value, limits, typing,
 };
-use pointee_text::spell_type;
 use rayon::prelude::*;
 
-use crate::Obstacle;
 use crate::lower::Lowering;
 use crate::lower::constants::ConstantMap;
 use crate::lower::containing::Containing;
 use crate::lower::emit::{Emitter, Site, gather};
 use crate::lower::report::Report;
 
-/// What memory holds in place of a struct or an array.
+/// What memory holds in place of a struct, an array, or an integer such as `i192` whose size has changed.
 struct Padded {
     ty: Type,
-    /// Where each field of a struct went.
+    /// Where each field of a struct went, or the integer.
     fields: Vec<u32>,
 }
 
@@ -28,7 +26,6 @@ struct Padding {
     /// The layouts that must be kept.
     wanted: HashMap<Type, Layout>,
     padded: HashMap<Type, Padded>,
-    ragged_arrays: Containing,
 }
 
 pub(in crate::lower) fn keep_offsets(
@@ -41,10 +38,7 @@ pub(in crate::lower) fn keep_offsets(
     let affected = wide.postorder(module, wide.types());
     let wanted = affected.iter().filter_map(|&ty| Some((ty, module.layout(ty)?.clone()))).collect();
     module.set_data_layout(layout);
-    let is_ragged_array =
-        |ty| matches!(module.types[ty], TypeKind::Array { element, .. } if is_ragged(module, &wanted, element));
-    let mut padding =
-        Padding { ragged_arrays: Containing::new(module, is_ragged_array), wanted, padded: HashMap::default() };
+    let mut padding = Padding { wanted, padded: HashMap::default() };
     for (_, data) in module.globals_mut().filter(|(_, data)| data.variable().is_some()) {
         data.align = data.align.or_else(|| padding.wanted.get(&data.content).map(|layout| layout.align));
     }
@@ -69,19 +63,14 @@ pub(in crate::lower) fn keep_offsets(
         module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));
     }
     let lists: Vec<_> = lists.into_iter().map(|list| padding.attributes(module, list)).collect();
-    let mut faults = std::collections::BTreeSet::new();
     let constants = ConstantMap::new(module, |constant| {
         let ConstKind::Expr(expr) = &constant.kind else { return None };
         let Op::Gep { source } = expr.op else { return None };
-        faults.extend(padding.fault(module, source, true));
         let (op, operands) = padding.gep(module, source, &expr.operands)?;
         Some(module.constants.intern(constant.ty, ConstKind::Expr(Box::new(Expr { op, operands, ..**expr }))))
     });
-    report.obstacles.extend(faults.into_iter().map(Obstacle::in_module));
     constants.apply_outside_bodies(module);
     for global in module.order.clone() {
-        let fault = padding.fault(module, module[global].content, false);
-        report.obstacles.extend(fault.map(|fault| Obstacle::at(module, global, None, fault)));
         let initializer =
             module[global].variable().and_then(|variable| Some(padding.constant(module, variable.initializer?)));
         let data = &mut module[global];
@@ -114,11 +103,6 @@ fn has_named_values(module: &Module, wide: &Containing) -> bool {
         || (named.types().next().is_some() && module.par_bodies().any(in_body))
 }
 
-/// Whether a type is an integer whose size has changed.
-fn is_ragged(module: &Module, wanted: &HashMap<Type, Layout>, ty: Type) -> bool {
-    module.types.int_bits(ty).is_some() && wanted.get(&ty).is_some_and(|wanted| module.size_of(ty) != Some(wanted.size))
-}
-
 impl Padding {
     fn ty(&self, ty: Type) -> Type {
         self.padded.get(&ty).map_or(ty, |padded| padded.ty)
@@ -132,14 +116,18 @@ impl Padding {
         {
             self.padded.insert(ty, Padded { ty: types.array(self.ty(element), length), fields: Vec::new() });
         }
-        let (Some(old), Some(wanted)) = (types.struct_body(ty), self.wanted.get(&ty)) else { return };
+        let Some(wanted) = self.wanted.get(&ty) else { return };
+        let alone = types.int_bits(ty).map(|_| (StructBody { fields: [ty].into(), packed: false }, &[0][..]));
+        let Some((old, offsets)) = alone.or_else(|| Some((types.struct_body(ty)?.clone(), &wanted.offsets[..]))) else {
+            return;
+        };
         let (mut new, mut fields, mut end, mut struct_align) = (Vec::new(), Vec::new(), 0u64, Align::ONE);
         let pad_to = |new: &mut Vec<_>, end: u64, align: Align, offset: u64| {
             if end.checked_next_multiple_of(align.bytes()) != Some(offset) {
                 new.push(types.array(Type::I8, offset.wrapping_sub(end)));
             }
         };
-        for (&field, &offset) in old.fields.iter().zip(&wanted.offsets) {
+        for (&field, &offset) in old.fields.iter().zip(offsets) {
             let Some(layout) = module.layout(self.ty(field)) else { return };
             let align = if old.packed { Align::ONE } else { layout.align };
             pad_to(&mut new, end, align, offset);
@@ -161,13 +149,6 @@ impl Padding {
             };
             self.padded.insert(ty, Padded { ty: padded, fields });
         }
-    }
-
-    /// Padding cannot space the elements of an array of integers such as `i192`.
-    fn fault(&self, module: &Module, ty: Type, is_stepped: bool) -> Option<String> {
-        (self.ragged_arrays.has(ty) || (is_stepped && is_ragged(module, &self.wanted, ty))).then(|| {
-            format!("the target's data layout puts the wide integers of `{}` closer together", spell_type(module, ty))
-        })
     }
 
     fn attributes(&self, module: &Module, list: AttrList) -> AttrList {
@@ -217,7 +198,8 @@ impl Padding {
                 padded,
                 members.iter().map(|&member| self.constant(module, member)),
             )),
-            kind => kind.clone(),
+            kind @ (ConstKind::Null | ConstKind::Undef | ConstKind::Poison) => kind.clone(),
+            _ => ConstKind::Aggregate(self.with_padding(module, padded, [value].into_iter())),
         };
         module.constants.intern(padded.ty, kind)
     }
@@ -229,6 +211,13 @@ impl Padding {
             return e.refuse(ty, "a struct with `i128` is nested too deeply to be loaded or stored whole");
         }
         let adds = e.ty(value) == ty;
+        if !e.module.types.is_aggregate(ty) {
+            return if adds {
+                e.assemble(padded.ty, self.with_padding(e.module, padded, [value].into_iter()))
+            } else {
+                e.member(value, 0)
+            };
+        }
         let members = (0..e.member_count(ty)).map(|index| {
             let place = padded.fields.get(index as usize).filter(|_| !adds).map_or(index, |&field| field);
             self.repack(e, e.member(value, place), e.module.types.member(ty, index.into()).unwrap_or(ty), depth + 1)
@@ -239,17 +228,14 @@ impl Padding {
     fn instruction(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
         let (module, data) = (builder.module, builder.body[inst]);
         let operands = builder.body.operands(inst);
-        let (ty, is_stepped) = match data.op {
-            Op::Alloca { allocated, .. } => (allocated, module.as_unsigned(operands[0]) != Some(1)),
-            Op::Gep { source } => (source, true),
-            Op::Load(_) => (data.ty, false),
-            Op::Store(_) => (builder.type_of(operands[0]), false),
+        let ty = match data.op {
+            Op::Alloca { allocated: ty, .. } | Op::Gep { source: ty } => ty,
+            Op::Load(_) => data.ty,
+            Op::Store(_) => builder.type_of(operands[0]),
             _ => return Edit::Keep,
         };
-        if let Some(fault) = self.fault(module, ty, is_stepped) {
-            site.refuse(builder, inst, fault);
-        }
-        if !self.padded.contains_key(&ty) {
+        // An access of an integer never touched its padding.
+        if !self.padded.contains_key(&ty) || (data.op.access().is_some() && !module.types.is_aggregate(ty)) {
             return Edit::Keep;
         }
         match data.op {

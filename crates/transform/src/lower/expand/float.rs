@@ -61,12 +61,15 @@ impl Lowering {
     #[inline]
     pub(super) fn expands_binary(&self, module: &Module, op: BinaryOp, ty: Type) -> bool {
         match op {
-            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => self.is_too_wide(module, ty),
+            BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => {
+                self.is_too_wide(module, ty) && self.target < if module.types.lanes(ty).is_some() { 19 } else { 16 }
+            }
             BinaryOp::FRem if self.misnames_library(module, ty) || self.lacks_op(module, Op::Binary(op), ty) => true,
             _ => op.is_float() && self.is_soft(module, ty),
         }
     }
 
+    /// Even the versions that convert wide integers round some of them wrongly.
     #[inline]
     pub(super) fn expands_cast(&self, module: &Module, op: CastOp, from: Type, to: Type) -> bool {
         use CastOp::*;

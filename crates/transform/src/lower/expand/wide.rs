@@ -14,10 +14,7 @@ impl Lowering {
 
     #[inline]
     pub(super) fn is_too_wide(&self, module: &Module, ty: Type) -> bool {
-        let bits = module.types.int_bits(module.types.scalar(ty));
-        // Until LLVM 19, vectors of such integers stopped the back end.
-        self.target < if module.types.lanes(ty).is_some() { 19 } else { 16 }
-            && bits > Some(self.widest_division(module))
+        module.types.int_bits(module.types.scalar(ty)) > Some(self.widest_division(module))
     }
 }
 

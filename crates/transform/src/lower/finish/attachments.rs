@@ -14,7 +14,11 @@ pub(super) fn lower(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, 
     let (op, target, attachments) = (body[inst].op, lowering.target, body.attachments(inst));
     let goes = |attachment: &Attachment| match attachment.kind {
         AttachmentKind::TBAA => false,
-        AttachmentKind::DI_ASSIGN_ID => lowering.predates(NodeKind::AssignId.versions()),
+        AttachmentKind::DI_ASSIGN_ID => {
+            lowering.predates(NodeKind::AssignId.versions())
+                || (target < 21
+                    && module.called_intrinsic(body, inst).is_some_and(|callee| !callee.name().starts_with("llvm.mem")))
+        }
         AttachmentKind::ALIAS_SCOPE | AttachmentKind::NOALIAS => lowering.loses_scopes,
         AttachmentKind::RANGE if target < 17 && module.types.lanes(body[inst].ty).is_some() => true,
         // A load that breaks these gives poison now, but used to be undefined behaviour.
@@ -26,6 +30,11 @@ pub(super) fn lower(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, 
         AttachmentKind::DEREFERENCEABLE | AttachmentKind::DEREFERENCEABLE_OR_NULL => {
             target < 10 && !matches!(op, Op::Load(_))
         }
+        // Readers of bitcode drop weights that do not match, and parsers of text do not.
+        AttachmentKind::PROF if op == Op::Br && target < 19 => module
+            .metadata
+            .node(attachment.node)
+            .is_some_and(|weights| weights.words().len() != body.operands(inst).len()),
         AttachmentKind::PROF => {
             (target < 11 && matches!(op, Op::Invoke(_) | Op::CallBr(_)))
                 || is_unknown_profile(module, lowering, attachment.node)
