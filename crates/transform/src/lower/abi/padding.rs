@@ -57,7 +57,7 @@ pub(in crate::lower) fn keep_offsets(
     affected.into_iter().for_each(|ty| padding.pad(module, ty, keeps_names));
     for ty in std::mem::take(&mut module.structs) {
         let padded = padding.padded.get(&ty).map(|padded| padded.ty);
-        if let Some(_) = padded {
+        if padded.is_some() {
             report.tally.lowered("struct with i128");
         }
         module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));

@@ -59,10 +59,8 @@ fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>
     match op {
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => call(site, callees, builder, inst),
         Op::Load(access) | Op::Store(access) if access.ordering.is_none() => {
-            if access.align > Some(lowering.max_align()) {
-                if let Some(access) = builder.body[inst].op.access_mut() {
-                    access.align = Some(lowering.max_align());
-                }
+            if let Some(access) = builder.body[inst].op.access_mut() {
+                access.align = access.align.min(Some(lowering.max_align()));
             }
             Edit::Keep
         }

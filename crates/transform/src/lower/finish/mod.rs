@@ -4,14 +4,13 @@ mod attachments;
 mod attributes;
 mod expressions;
 mod freeze;
+mod globals;
 mod nodes;
 mod processors;
 mod records;
 
 use pointee_ir::debug::{Field, NodeKind};
-use pointee_ir::{
-    AttrKind, AttrList, BStr, Builder, ComdatSelection, ConstKind, Flags, Inst, Linkage, Module, Op, Vocabulary,
-};
+use pointee_ir::{AttrKind, Builder, ConstKind, Flags, Inst, Module, Op};
 
 use self::records::Records;
 use super::Lowering;
@@ -23,7 +22,7 @@ pub(super) fn finish(module: &mut Module, lowering: &Lowering) -> Tally {
     let lost = nodes::lower(module, lowering, &mut tally);
     let records = Records::new(module, lowering, &lost);
     let lists = attributes::lower(module, lowering, &mut tally);
-    globals(module, lowering, &lists, &mut tally);
+    globals::lower(module, lowering, &lists, &mut tally);
     processors::enable_quad_floats(module, lowering);
     attachments::lower_outside_bodies(module, lowering, &lost, &mut tally);
 
@@ -83,50 +82,4 @@ fn drop_element_types(builder: &mut Builder<'_>, inst: Inst) {
         let attrs = &mut builder.body.calls[id].attrs;
         *attrs = module.attrs.map_sets(*attrs, |_, set| module.attrs.without(set, AttrKind::ElementType));
     }
-}
-
-fn globals(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: &mut Tally) {
-    if lowering.target < 23 && !std::mem::take(&mut module.asm_targets).is_empty() {
-        tally.dropped("target of module asm");
-    }
-    // Old ELF back ends know only `any`. Without a comdat, the linker keeps every copy too.
-    let lacks_groups = lowering.target < 13 && !lowering.platform.windows;
-    let comdats = std::mem::take(&mut module.comdats);
-    let keys: foldhash::HashSet<&BStr> =
-        comdats.values().filter(|_| lowering.target < 10).map(|comdat| comdat.name.as_ref()).collect();
-    for (_, data) in module.globals_mut() {
-        if data
-            .comdat
-            .take_if(|comdat| lacks_groups && comdats[*comdat].selection == ComdatSelection::NoDeduplicate)
-            .is_some()
-        {
-            tally.dropped("comdat nodeduplicate");
-        }
-        if data.linkage == Linkage::Private && keys.contains(data.name()) {
-            data.linkage = Linkage::Internal;
-            tally.lowered("private key of a comdat");
-        }
-        if lowering.target < 9 && !std::mem::take(&mut data.partition).is_empty() {
-            tally.dropped("partition");
-        }
-        if let Some(function) = data.function_mut() {
-            function.attrs = lists[function.attrs.index()];
-            if function.preferred_align.take_if(|_| lowering.target < 23).is_some() {
-                tally.dropped("prefalign");
-            }
-        } else if let Some(variable) = data.variable_mut() {
-            if variable.code_model.take_if(|model| lowering.predates(model.versions())).is_some() {
-                tally.dropped("code_model");
-            }
-            for sanitizer in
-                pointee_ir::Sanitizer::ALL.iter().filter(|sanitizer| lowering.predates(sanitizer.versions()))
-            {
-                if variable.sanitizers & sanitizer.code() as u8 != 0 {
-                    variable.sanitizers -= sanitizer.code() as u8;
-                    tally.dropped(sanitizer.keyword());
-                }
-            }
-        }
-    }
-    module.comdats = comdats;
 }

@@ -32,7 +32,7 @@ def shape(records: Records, name: str) -> str:
 
 def intrinsics(prefix: Path) -> dict[str, str]:
     include = prefix / "include"
-    command = [prefix / "bin/llvm-tblgen", "-dump-json", "-I", include, include / "llvm/IR/Intrinsics.td"]
+    command = [f"{prefix}/bin/llvm-tblgen", "-dump-json", f"-I{include}", f"{include}/llvm/IR/Intrinsics.td"]
     records: Records = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     found = {}
     for key in records["!instanceof"]["Intrinsic"]:
@@ -46,7 +46,7 @@ def intrinsics(prefix: Path) -> dict[str, str]:
 
 def processors(prefix: Path) -> dict[str, str]:
     """Processors as `backend.name` and features as `backend.+name`."""
-    found = {}
+    found: dict[str, str] = {}
     for backend, triple in BACKENDS.items():
         command = [str(prefix / "bin/llc"), f"-mtriple={triple}", "-mcpu=help"]
         listing = subprocess.run(command, input="", capture_output=True, text=True, check=False).stderr
