@@ -1,7 +1,9 @@
 //! Metadata other than the fields of debug info.
 
 use pointee_ir::debug::dwarf;
-use pointee_ir::{Attachment, AttachmentKind, Md, NamedMetadata, NodeKind, Type, Value, Vocabulary, Word, Wrapped};
+use pointee_ir::{
+    Attachment, AttachmentKind, Md, Metadata, NamedMetadata, NodeKind, Type, Value, Vocabulary, Word, Wrapped,
+};
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
@@ -177,5 +179,18 @@ impl Parser<'_, '_> {
             _ => Wrapped::One(self.wrapped_value()?),
         };
         Ok(self.locals.body.wrapped.push(wrapped).into())
+    }
+}
+
+/// LLVM 3 says `DW_OP_bit_piece` for what the IR calls a fragment.
+pub fn rename_bit_pieces(metadata: &mut Metadata) {
+    let [old, new] = [dwarf::DW_OP_bit_piece, dwarf::DW_OP_LLVM_fragment].map(|number| metadata.number(number));
+    for md in metadata.ids() {
+        let Some(node) = metadata.node(md).filter(|node| node.kind == NodeKind::Expression) else { continue };
+        if let [start @ .., operation, offset, size] = node.words()
+            && *operation == old
+        {
+            metadata.define_list(md, node.kind, node.distinct, &[start, &[new, *offset, *size]].concat());
+        }
     }
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::call::Undeclared;
 use super::global::Definition;
 use super::lexer::{Kind, Lexer};
+use super::metadata::rename_bit_pieces;
 use super::outline::{Entity, Outline, Sort};
 use super::parser::{Harvest, Parser};
 use super::properties::Properties;
@@ -57,6 +58,9 @@ pub fn read(outline: &Outline<'_>, rules: Option<Version>, pointers: Pointers) -
         parser.summaries(&outline[Sort::Summary])
     })?;
     reader.module.dialect.version = rules.unwrap_or(reader.evidence.version(version)?);
+    if reader.module.dialect.version == Version::OLDEST {
+        rename_bit_pieces(&mut reader.module.metadata);
+    }
     Ok(reader.module)
 }
 
