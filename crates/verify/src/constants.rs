@@ -83,7 +83,7 @@ impl Checker<'_> {
         ensure!(exists, "`{}` is no constant expression in {}", op.keyword(), self.rules);
         self.flags(op, flags)?;
         if let Op::Gep { source } = op {
-            forbid!(self.rules >= 17 && self.is_scalable(source), "a constant cannot index {}", self.spell(source));
+            forbid!(self.origin >= 17 && self.is_scalable(source), "a constant cannot index {}", self.spell(source));
         }
         match in_range {
             Some(InRange::Index(_)) => ensure!(self.origin < 19, "`inrange` takes byte offsets from LLVM 19 on"),

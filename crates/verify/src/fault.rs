@@ -25,6 +25,12 @@ impl Fault {
     }
 }
 
+/// A rule as a value, for a caller that knows better where it is broken.
+#[inline]
+pub(crate) fn rule(holds: bool, message: &'static str) -> Check {
+    if holds { Ok(()) } else { Err(Fault::new(format_args!("{message}"))) }
+}
+
 /// Says where a fault is, unless that is known.
 pub(crate) trait Locate {
     fn in_global(self, global: Global) -> Self;
@@ -69,8 +75,9 @@ macro_rules! ensure {
 /// Returns a fault if a condition holds.
 macro_rules! forbid {
     ($broken:expr, $($message:tt)+) => {
-        if $broken {
-            fail!($($message)+)
+        match $broken {
+            true => fail!($($message)+),
+            false => {}
         }
     };
 }

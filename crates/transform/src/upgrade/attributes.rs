@@ -96,7 +96,10 @@ pub(super) fn misfits(upgrade: &mut Upgrade<'_>) -> usize {
 }
 
 pub(super) fn pointees(upgrade: &mut Upgrade<'_>) -> usize {
-    let is_bare = |attribute: &Attribute| matches!(attribute, Attribute::Known(kind, AttrValue::None) if kind.shape() == Shape::Type);
+    let is_bare = |attribute: &Attribute| match attribute {
+        Attribute::Known(kind, AttrValue::None) => kind.shape() == Shape::Type,
+        _ => false,
+    };
     if !is_pooled(upgrade.module, is_bare) {
         return 0;
     }

@@ -9,24 +9,28 @@ use super::types::pooled_constants;
 use crate::Obstacle;
 
 /// The constants that are, or hold, an expression that a version lacks.
-struct Lost(FixedBitSet, Version);
+struct Lost { constants: FixedBitSet, version: Version }
 
 impl Lost {
     fn find(module: &Module, version: Version) -> Self {
-        let mut lost = Self(FixedBitSet::with_capacity(module.constants.id_bound()), version);
+        let mut lost = Self { constants: FixedBitSet::with_capacity(module.constants.id_bound()), version };
         // A constant's operands are older than it.
         for (id, kind) in pooled_constants(module).enumerate() {
-            lost.0.set(id, lost.is_itself(kind) || kind.operands().iter().any(|&operand| lost.has(operand)));
+            lost.constants.set(id, lost.is_itself(module, kind) || kind.operands().iter().any(|&operand| lost.has(operand)));
         }
         lost
     }
 
-    fn is_itself(&self, kind: &ConstKind) -> bool {
-        matches!(kind, ConstKind::Expr(expr) if !expr.op.is_constant_expression_in(self.1))
+    fn is_itself(&self, module: &Module, kind: &ConstKind) -> bool {
+let ConstKind::Expr(expr) = kind else { return false };
+match expr.op {
+Op::Gep { source } => self.version >= 17 && module.layout(source).is_some_and(|layout| layout.scalable),
+op => !op.is_constant_expression_in(self.version),
+}
     }
 
     fn has(&self, value: Value) -> bool {
-        value.as_const().is_some_and(|constant| self.0.contains(constant.index()))
+        value.as_const().is_some_and(|constant| self.constants.contains(constant.index()))
     }
 
     /// The operations of a constant that are lost themselves.
@@ -36,7 +40,7 @@ impl Lost {
             pending.pop().and_then(|value| module.constants.get(value)).map(|constant| &constant.kind)
         {
             found.extend(if let ConstKind::Expr(expr) = kind {
-                Some(expr.op).filter(|_| self.is_itself(kind))
+                Some(expr.op).filter(|_| self.is_itself(module, kind))
             } else {
                 None
             });
@@ -47,7 +51,7 @@ impl Lost {
 
     fn describe(&self, module: &Module, value: Value, place: &str) -> String {
         let keyword = self.operations(module, value).first().map_or("", |op| op.keyword());
-        format!("the constant expression `{keyword}` {place}, which {} does not have", self.1)
+        format!("the constant expression `{keyword}` {place}, which {} does not have", self.version)
     }
 
     /// Computes a constant with instructions. `done` holds the parts that are computed at this point already.
@@ -130,7 +134,7 @@ pub(super) fn expand(upgrade: &mut Upgrade<'_>) -> usize {
     }
     let module = &mut *upgrade.module;
     let lost = Lost::find(module, upgrade.target.version);
-    if lost.0.is_clear() {
+    if lost.constants.is_clear() {
         return 0;
     }
     for (global, data) in module.globals() {

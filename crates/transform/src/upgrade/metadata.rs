@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
-use pointee_ir::{Attachment, AttachmentKind, Body, Global, Inst, Md, Module, Type, Word};
+use pointee_ir::{Attachment, AttachmentKind, Body, FlagBehavior, Global, Inst, Md, Module, Type, Vocabulary, Word};
 
 use super::Upgrade;
 
@@ -111,25 +111,23 @@ pub(super) fn linker_options(upgrade: &mut Upgrade<'_>) -> usize {
 
 /// Flags that modules once had to agree on, and that are now merged.
 pub(super) fn flag_behaviors(upgrade: &mut Upgrade<'_>) -> usize {
-    const ERROR: u64 = 1;
-    const MAX: u64 = 7;
-    const MIN: u64 = 8;
-    let (module, has_min) = (&mut *upgrade.module, upgrade.target.version >= 15);
+    use FlagBehavior::*;
+    let (module, has_min) = (&mut *upgrade.module, Min.versions().contains(upgrade.target.version));
     let flags = module.named_nodes("llvm.module.flags").to_vec();
     let upgrade_flag = |(index, flag)| {
         let &[behavior, key, value] = module.metadata.node(flag)?.words() else { return None };
-        let behavior = match (&**module.metadata.string(key.reference()?)?, module.metadata_int(behavior.reference()?)?)
-        {
-            (b"PIC Level", ERROR | MAX) if has_min => MIN,
-            (b"PIC Level" | b"PIE Level", ERROR) => MAX,
-            (key, ERROR)
+        let old = FlagBehavior::from_code(module.metadata_int(behavior.reference()?)?)?;
+        let behavior = match (&**module.metadata.string(key.reference()?)?, old) {
+            (b"PIC Level", Error | Max) if has_min => Min,
+            (b"PIC Level" | b"PIE Level", Error) => Max,
+            (key, Error)
                 if has_min && (key == b"branch-target-enforcement" || key.starts_with(b"sign-return-address")) =>
             {
-                MIN
+                Min
             }
             _ => return None,
         };
-        let behavior = module.metadata.add_value(module.int(Type::I32, behavior as i64));
+        let behavior = module.metadata.add_value(module.int(Type::I32, behavior.code().into()));
         module.named_nodes_mut("llvm.module.flags")[index] = module.metadata.add_tuple([behavior.into(), key, value]);
         Some(())
     };

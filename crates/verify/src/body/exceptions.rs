@@ -3,7 +3,7 @@
 use pointee_ir::{ConstKind, Flags, Inst, Op, SecondaryMap, Type, TypeKind, Value};
 
 use super::{BodyChecker, Seen, bundle};
-use crate::fault::{Check, Locate};
+use crate::fault::{Check, Locate, rule};
 use crate::graph::find_cycle;
 
 /// A funclet's pad, or `None` for the function itself and, as a target, for its caller.
@@ -122,7 +122,7 @@ impl BodyChecker<'_> {
         let body = self.body;
         let pads = || body.insts().filter(|&inst| body[inst].op.is_pad() && body[inst].op != Op::LandingPad);
         if let Some(pad) = find_cycle(pads(), |pad| self.parent(pad)) {
-            return Err(crate::Fault::new(format_args!("the pad is within itself"))).at(pad);
+            return rule(false, "the pad is within itself").at(pad);
         }
         let mut exits = SecondaryMap::<Inst, Option<Pad>>::new();
         for pad in pads() {
@@ -137,7 +137,7 @@ impl BodyChecker<'_> {
             .try_for_each(|exit| self.unwind_edge(exit, &mut exits).at(exit))?;
         let sibling = |pad: Inst| exits[pad].flatten().filter(|&next| self.parent(next) == self.parent(pad));
         match find_cycle(pads(), sibling) {
-            Some(pad) => Err(crate::Fault::new(format_args!("pads cannot handle each other's exceptions"))).at(pad),
+            Some(pad) => rule(false, "pads cannot handle each other's exceptions").at(pad),
             None => self.runtime_calls_in_funclets(),
         }
     }
@@ -195,9 +195,8 @@ impl BodyChecker<'_> {
             for (inst, call) in body.blocks[block].iter().filter_map(|&inst| Some((inst, body.call(inst)?))) {
                 let name = self.maker(inst.into()).map_or("", |intrinsic| intrinsic.name());
                 let is_runtime = name.starts_with("llvm.objc.") && !name.contains(".arc.");
-                if is_runtime && bundle(call, "funclet").is_none() {
-                    return Err(crate::Fault::new(format_args!("this call needs a \"funclet\" bundle"))).at(inst);
-                }
+                rule(!is_runtime || bundle(call, "funclet").is_some(), "this call needs a \"funclet\" bundle")
+                    .at(inst)?;
             }
             if body.terminator(block).is_some_and(|exit| body[exit].op != Op::CatchRet) {
                 pending.extend(

@@ -6,7 +6,7 @@ use pointee_ir::{
 };
 
 use super::{BodyChecker, Scratch, Seen};
-use crate::fault::{Check, Locate};
+use crate::fault::{Check, Locate, rule};
 use crate::types::Abilities;
 
 impl BodyChecker<'_> {
@@ -156,11 +156,8 @@ impl BodyChecker<'_> {
                 }
                 _ => false,
             };
-            let check = || {
-                ensure!(fits, "a `swifterror` value can only be loaded from, stored to, or passed as `swifterror`");
-                Ok(())
-            };
-            check().at(used.user)
+            rule(fits, "a `swifterror` value can only be loaded from, stored to, or passed as `swifterror`")
+                .at(used.user)
         })
     }
 

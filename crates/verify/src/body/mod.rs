@@ -20,7 +20,7 @@ pub(crate) use call::{Callee, bundle};
 use crate::attributes::Bearer;
 use crate::checker::Checker;
 use crate::debug::FunctionDebugInfo;
-use crate::fault::{Check, Fault, Locate};
+use crate::fault::{Check, Fault, Locate, rule};
 
 /// Where an instruction stands: its block, and its number in the whole function.
 #[derive(Clone, Copy)]
@@ -102,7 +102,8 @@ impl<'a> BodyChecker<'a> {
             let mut phis_allowed = true;
             for &inst in &body.blocks[block] {
                 let op = body[inst].op;
-                forbid_late_phi(op, &mut phis_allowed).at(inst)?;
+                rule(op != Op::Phi || phis_allowed, "phis must come first in their block").at(inst)?;
+                phis_allowed &= matches!(op, Op::Phi | Op::Debug(_));
                 self.operands(inst, Position { block, number }, &mut scratch.given).at(inst)?;
                 self.instruction(inst, scratch, &mut seen).at(inst)?;
                 for &attachment in body.attachments(inst) {
@@ -352,27 +353,12 @@ fn place_instructions(body: &Body, positions: &mut Vec<Option<Position>>) -> Che
     for &block in &body.order {
         let last = *need!(body.blocks[block].last(), "a block is empty");
         for &inst in &body.blocks[block] {
-            let mut check = || {
-                forbid!(
-                    positions[inst.index()].replace(Position { block, number }).is_some(),
-                    "an instruction stands twice"
-                );
-                ensure!(body[inst].op.is_terminator() == (inst == last), "a block must end with its one terminator");
-                Ok(())
-            };
-            check().at(inst)?;
+            let is_new = positions[inst.index()].replace(Position { block, number }).is_none();
+            rule(is_new, "an instruction stands twice").at(inst)?;
+            rule(body[inst].op.is_terminator() == (inst == last), "a block must end with its one terminator")
+                .at(inst)?;
             number += 1;
         }
-    }
-    Ok(())
-}
-
-#[inline]
-fn forbid_late_phi(op: Op, phis_allowed: &mut bool) -> Check {
-    if op == Op::Phi {
-        ensure!(*phis_allowed, "phis must come first in their block");
-    } else if !matches!(op, Op::Debug(_)) {
-        *phis_allowed = false;
     }
     Ok(())
 }

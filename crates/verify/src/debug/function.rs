@@ -120,7 +120,7 @@ impl<'a> FunctionDebugInfo<'a> {
                 Wrapped::List(_) => None,
             },
             ValueKind::Metadata(md) if metadata.value(md).is_some() => metadata.value(md),
-            _ if metadata.operand_node(operand).is_some_and(|node| is_empty(node)) => None,
+            _ if metadata.operand_node(operand).is_some_and(is_empty) => None,
             _ => fail!("what is described must be a value, a list of values or empty"),
         })
     }

@@ -70,7 +70,8 @@ impl IntrinsicCall<'_> {
         let size =
             need!(self.literal(3).filter(|size| size.is_power_of_two()), "the element size must be a power of two");
         for index in 0..pointers {
-            let is_aligned = matches!(self.argument_attribute(self.call, index, AttrKind::Align), Some(&AttrValue::Int(align)) if align >= size);
+            let align = self.argument_attribute(self.call, index, AttrKind::Align);
+            let is_aligned = matches!(align, Some(&AttrValue::Int(bytes)) if bytes >= size);
             ensure!(is_aligned, "argument {} needs an `align` of at least {size}", index + 1);
         }
         Ok(())

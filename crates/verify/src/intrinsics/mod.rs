@@ -9,7 +9,7 @@ mod vector;
 
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::intrinsic::{becomes_instruction, element_type_argument};
-use pointee_ir::{AttrKind, BStr, Call, Global, Inst, Op, Type, Value, typing};
+use pointee_ir::{AttrKind, BStr, Call, Global, Inst, Op, Type, Value, Version, typing};
 
 pub(crate) use target::is_for_target;
 
@@ -78,10 +78,10 @@ impl BodyChecker<'_> {
     fn misfit(&self, intrinsic: Intrinsic, callee: Global) -> Check {
         let data = &self.module[callee];
         let mut named = intrinsic.forms().iter().filter(|form| form.goes_by(data.name()));
-        let fitting = named.clone().rfind(|form| form.overloads(self.types, data.content).is_some());
+        let fitting = named.rfind(|form| form.overloads(self.types, data.content).is_some());
         fitting.map_or(Ok(()), |form| self.available(form.versions, format_args!("this form of `{}`", form.name)))?;
-        // A name that the version does not know is just a function's.
-        let is_known = named.any(|form| form.versions.contains(self.rules)) && self.origin >= 7;
+        // A name that the version does not know yet is just a function's, and the table starts with LLVM 7.
+        let is_known = self.rules >= intrinsic.versions().first && self.rules >= Version::OLDEST_WRITTEN;
         forbid!(is_known, "{} is no signature of `{}`", self.spell(data.content), intrinsic.name());
         Ok(())
     }

@@ -1,20 +1,11 @@
 //! The named metadata that LLVM gives a meaning, module flags above all.
 
 use foldhash::HashMap;
-use pointee_ir::{BStr, Md, Node};
+use pointee_ir::FlagBehavior::{self, *};
+use pointee_ir::{BStr, Md, Node, Version, Vocabulary, Word};
 
 use crate::checker::Checker;
 use crate::fault::Check;
-
-/// How the linker merges two flags with one key.
-mod merge {
-    pub const ERROR: u64 = 1;
-    pub const REQUIRE: u64 = 3;
-    pub const APPEND: u64 = 5;
-    pub const APPEND_UNIQUE: u64 = 6;
-    pub const MAX: u64 = 7;
-    pub const MIN: u64 = 8;
-}
 
 impl<'a> Checker<'a> {
     pub(super) fn named_metadata(&self) -> Check {
@@ -46,24 +37,22 @@ impl<'a> Checker<'a> {
         for &flag in flags {
             let &[behavior, key, value] = self.elements(flag) else { fail!("a module flag needs three elements") };
             let key = need!(self.text(key), "the key of a module flag must be a string");
-            let known = merge::ERROR..=if self.rules >= 15 { merge::MIN } else { merge::MAX };
-            let behavior = self.unsigned(behavior).filter(|behavior| known.contains(behavior));
+            let behavior = self.unsigned(behavior).and_then(FlagBehavior::from_code);
+            let behavior = behavior.filter(|behavior| behavior.versions().contains(self.rules));
             let behavior = need!(behavior, "the module flag {key:?} has no behavior that {} knows", self.rules);
             let is_integer = self.integer(value).is_some();
             let (fits, expected) = match (behavior, &**key) {
-                (merge::REQUIRE, _) => {
+                (Require, _) => {
                     let Some(&[other, wanted]) = self.list(value) else {
                         fail!("the requirement {key:?} must be a pair")
                     };
                     requirements.push((need!(self.text(other), "the requirement {key:?} must name a flag"), wanted));
                     continue;
                 }
-                (merge::MIN, _) => {
-                    (is_integer && self.signed(value).is_none_or(|value| value >= 0), "a natural number")
-                }
-                (merge::MAX, _) | (_, b"wchar_size" | b"SemanticInterposition") => (is_integer, "an integer"),
+                (Min, _) => (is_integer && self.signed(value).is_none_or(|value| value >= 0), "a natural number"),
+                (Max, _) | (_, b"wchar_size" | b"SemanticInterposition") => (is_integer, "an integer"),
                 (_, b"CG Profile") => (self.is_call_graph(value), "a list of two functions and a count each"),
-                (merge::APPEND | merge::APPEND_UNIQUE, _) => (self.list(value).is_some(), "a node"),
+                (Append | AppendUnique, _) => (self.list(value).is_some(), "a node"),
                 _ => (true, ""),
             };
             ensure!(fits, "the value of the module flag {key:?} must be {expected}");
@@ -74,7 +63,7 @@ impl<'a> Checker<'a> {
             ensure!(is_met, "the module flag {key:?} does not have the value that another requires");
         }
         let has = |key: &str| values.contains_key(BStr::new(key));
-        let is_moved = self.origin < self.rules.max(pointee_ir::Version(5))
+        let is_moved = self.origin < self.rules.max(Version(5))
             || self.module.named_metadata.iter().any(|named| named.name == "llvm.linker.options");
         forbid!(has("Linker Options") && !is_moved, "\"Linker Options\" now belong in `!llvm.linker.options`");
         let is_half = has("aarch64-elf-pauthabi-platform") != has("aarch64-elf-pauthabi-version");
@@ -85,15 +74,15 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn is_call_graph(&self, edges: pointee_ir::Word) -> bool {
-        let is_function = |word: pointee_ir::Word| {
+    fn is_call_graph(&self, edges: Word) -> bool {
+        let is_function = |word: Word| {
             let global = self.value(word).and_then(|value| self.global_behind(value));
             word.reference().is_none() || global.is_some_and(|data| data.function().is_some())
         };
-        self.list(edges).is_some_and(|edges| {
-            edges.iter().all(|&edge| {
-                matches!(self.list(edge), Some(&[from, to, count]) if is_function(from) && is_function(to) && self.integer(count).is_some())
-            })
-        })
+        let is_edge = |&edge: &Word| match self.list(edge) {
+            Some(&[from, to, count]) => is_function(from) && is_function(to) && self.integer(count).is_some(),
+            _ => false,
+        };
+        self.list(edges).is_some_and(|edges| edges.iter().all(is_edge))
     }
 }

@@ -6,7 +6,7 @@ use pointee_ir::{
 
 use super::symbol::is_defined_elsewhere;
 use crate::checker::Checker;
-use crate::fault::{Check, Locate};
+use crate::fault::{Check, Locate, rule};
 use crate::types::Abilities;
 
 impl Checker<'_> {
@@ -109,9 +109,7 @@ impl Checker<'_> {
         };
         let cycle =
             crate::graph::find_cycle(self.module.order.iter().copied(), |global| targets(global).unwrap_or_default());
-        cycle.map_or(Ok(()), |alias| {
-            Err(crate::Fault::new(format_args!("the alias stands for itself"))).in_global(alias)
-        })
+        cycle.map_or(Ok(()), |alias| rule(false, "the alias stands for itself").in_global(alias))
     }
 
     pub(super) fn ifunc(&self, data: &GlobalData, resolver: Value) -> Check {
