@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         let debug_info = self.metadata_nodes(flaw)?.map(|flaw| *flaw);
         let mut stale = self.stale.into_inner().unwrap_or_default();
         stale.sort_by_key(|&(function, inst, _)| (function, inst));
-        Ok(Findings { version: self.origin, rules: self.rules, debug_info, stale })
+        Ok(Findings { rules: self.rules, debug_info, stale })
     }
 
     /// Fails for a construct that is newer than the rules. One that they have dropped, they upgrade.

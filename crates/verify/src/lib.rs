@@ -26,8 +26,6 @@ pub use fault::Fault;
 /// What there is to know about a module that is valid.
 #[derive(Debug)]
 pub struct Findings {
-    /// The module's own version, unless it meets only the rules of an older one or of one with opaque pointers.
-    pub version: Version,
     /// The version whose rules it meets. A newer one than its own excuses what its bitcode reader repairs.
     pub rules: Version,
     /// Why the debug info is invalid or outdated, and must be dropped.
@@ -50,13 +48,7 @@ pub fn verify(module: &Module, rules: Option<Version>) -> Result<Findings, Fault
         };
         // Typed text is also what a current LLVM reads as opaque.
         let reader = module.dialect.is_typed().then_some(Version::CURRENT);
-        let mut others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
-        let passes = |version| {
-            check(version).ok().map(|findings| Findings {
-                version: reader.filter(|&reader| reader == version).unwrap_or(findings.version),
-                ..findings
-            })
-        };
-        others.find_map(passes).ok_or(*fault)
+        let others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
+        others.map(check).find_map(Result::ok).ok_or(*fault)
     })
 }

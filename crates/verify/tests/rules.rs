@@ -58,7 +58,7 @@ fn without_rules_an_older_version_may_accept() {
     let module = parse("define void @f(ptr %p) { call void @llvm.va_start.p0(ptr %p) ret void }", 22);
     assert!(matches!(judge(&module, None), Invalid(_)), "no version that has this form takes the call");
     let module = parse("define void @f(i8 %x) naked { %y = add i8 %x, 1 unreachable }", 22);
-    assert_eq!(verify(&module, None).unwrap().version, Version(19));
+    assert_eq!(verify(&module, None).unwrap().rules, Version(19));
 }
 
 /// What no reader gives, but a faulty pass could.

@@ -29,7 +29,9 @@ pub(super) fn label_constraints(upgrade: &mut Upgrade<'_>) -> usize {
 
 fn pass_labels(module: &Module, body: &mut Body, goto: Inst) -> Option<()> {
     let call = body.call(goto)?;
-    let Some(ConstKind::InlineAsm(asm)) = module.constants.get(call.callee).map(|callee| &callee.kind) else { return Some(()) };
+    let Some(ConstKind::InlineAsm(asm)) = module.constants.get(call.callee).map(|callee| &callee.kind) else {
+        return Some(());
+    };
     let (constraints, targets) = (asm.parsed_constraints()?, &call.successors[1..]);
     if constraints.iter().any(|constraint| constraint.role == Role::Label) {
         return Some(());

@@ -9,24 +9,28 @@ use super::types::pooled_constants;
 use crate::Obstacle;
 
 /// The constants that are, or hold, an expression that a version lacks.
-struct Lost { constants: FixedBitSet, version: Version }
+struct Lost {
+    constants: FixedBitSet,
+    version: Version,
+}
 
 impl Lost {
     fn find(module: &Module, version: Version) -> Self {
         let mut lost = Self { constants: FixedBitSet::with_capacity(module.constants.id_bound()), version };
         // A constant's operands are older than it.
         for (id, kind) in pooled_constants(module).enumerate() {
-            lost.constants.set(id, lost.is_itself(module, kind) || kind.operands().iter().any(|&operand| lost.has(operand)));
+            lost.constants
+                .set(id, lost.is_itself(module, kind) || kind.operands().iter().any(|&operand| lost.has(operand)));
         }
         lost
     }
 
     fn is_itself(&self, module: &Module, kind: &ConstKind) -> bool {
-let ConstKind::Expr(expr) = kind else { return false };
-match expr.op {
-Op::Gep { source } => self.version >= 17 && module.layout(source).is_some_and(|layout| layout.scalable),
-op => !op.is_constant_expression_in(self.version),
-}
+        let ConstKind::Expr(expr) = kind else { return false };
+        match expr.op {
+            Op::Gep { source } => self.version >= 17 && module.layout(source).is_some_and(|layout| layout.scalable),
+            op => !op.is_constant_expression_in(self.version),
+        }
     }
 
     fn has(&self, value: Value) -> bool {

@@ -45,8 +45,8 @@ struct Loops {
 impl Loops {
     fn without_locations(&mut self, metadata: &mut Metadata, md: Md, depth: u32) -> Option<Md> {
         let node = match metadata.node(md) {
-            Some(node) if node.kind == NodeKind::Location => return None,
-            Some(node) if node.kind == NodeKind::Tuple && depth < MAX_NESTING => node,
+            Some(node) if node.kind != NodeKind::Tuple => return None,
+            Some(node) if depth < MAX_NESTING => node,
             _ => return Some(md),
         };
         if let Some(&known) = self.stripped.get(&md) {
