@@ -18,7 +18,7 @@ mod types;
 use pointee_ir::{Dialect, Module, Version};
 use pointee_verify::Fault;
 
-pub use strip::strip_debug_info;
+pub use strip::{strip_debug_info, strip_debug_info_as};
 
 use crate::{Obstacle, Outcome, Refusal};
 
@@ -88,7 +88,7 @@ fn drop_invalid_metadata(module: &mut Module, version: Version, outcome: &mut Ou
     if let Some(flaw) = findings.debug_info {
         outcome.notes.push(format!("the debug info is dropped, as {version} would drop it: {flaw}"));
         outcome.count("dropped the debug info", 1);
-        strip_debug_info(module);
+        strip_debug_info_as(module, version);
     }
     Ok(())
 }

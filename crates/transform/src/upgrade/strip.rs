@@ -2,17 +2,22 @@
 
 use foldhash::HashMap;
 use pointee_ir::limits::MAX_NESTING;
-use pointee_ir::{AttachmentKind, Inst, Md, Metadata, Module, NodeKind, Op, Word};
+use pointee_ir::{AttachmentKind, Inst, Md, Metadata, Module, NodeKind, Op, Version, Word};
 
 use super::metadata::{attached_nodes, edit_attachments};
 
 /// Removes all debug info.
 pub fn strip_debug_info(module: &mut Module) {
+    strip_debug_info_as(module, module.dialect.version);
+}
+
+/// Removes all debug info, and leaves of the hints of loops what a version of LLVM would.
+pub fn strip_debug_info_as(module: &mut Module, version: Version) {
     module.named_metadata.retain(|named| !named.name.starts_with(b"llvm.dbg.") && named.name != "llvm.gcov");
     for (_, data) in module.globals_mut() {
         data.attachments.retain(|attachment| attachment.kind != AttachmentKind::DBG);
     }
-    let mut loops = Loops { stripped: HashMap::default(), keeps_parts: module.dialect.version >= 17 };
+    let mut loops = Loops { stripped: HashMap::default(), keeps_parts: version >= 17 };
     for id in attached_nodes(module, AttachmentKind::LOOP).collect::<Vec<_>>() {
         loops.without_locations(&mut module.metadata, id, 0);
     }
