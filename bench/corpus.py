@@ -109,6 +109,8 @@ def huge() -> Path:
             # The linker merges some debug info, hence the margin.
             if (size := size + copy.stat().st_size) > 1.1 * HUGE_BYTES:
                 break
-        run("llvm-link-22", "--suppress-warnings", *copies, "-o", scratch / "linked.bc")
+        # What `llvm.used` lists stays public, so each copy of that replaces the last.
+        others = (f"--override={copy}" for copy in copies[1:])
+        run("llvm-link-22", "--suppress-warnings", copies[0], *others, "-o", scratch / "linked.bc")
         shutil.move(scratch / "linked.bc", module)
     return module

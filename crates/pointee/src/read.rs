@@ -10,6 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use pointee_bitcode::{ErrorKind, Unit};
 use pointee_ir::limits::MAX_INPUT_BYTES;
 use pointee_ir::{self as ir, Version};
+use pointee_transform::upgrade::strip_debug_info_as;
 use pointee_verify::{Findings, verify};
 use rayon::prelude::*;
 
@@ -148,7 +149,7 @@ impl Reader {
         let mut log = Log::default();
         if let Some(fault) = findings.debug_info {
             log.warnings.push(format!("the debug info is dropped: {}", Error::invalid(&ir, fault)));
-            pointee_transform::upgrade::strip_debug_info(&mut ir);
+            strip_debug_info_as(&mut ir, self.destination.unwrap_or(findings.rules).max(findings.rules));
         }
         Module { ir: Box::new(ir), log }
     }
