@@ -7,7 +7,7 @@ mod exceptions;
 mod instruction;
 mod tail_call;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
 use pointee_ir::{
@@ -51,6 +51,8 @@ pub(crate) struct BodyChecker<'a> {
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<Dominators>,
     uses: OnceCell<Uses>,
+    /// For a block that ends in an `invoke`, whether all other edges into its normal target lead back there.
+    only_entries: RefCell<HashMap<Block, bool>>,
 }
 
 impl<'a> std::ops::Deref for BodyChecker<'a> {
@@ -85,9 +87,19 @@ impl<'a> BodyChecker<'a> {
         };
         let mut positions = std::mem::take(&mut scratch.positions);
         place_instructions(body, &mut positions)?;
-        let (cfg, dominators, uses) = Default::default();
-        let this =
-            BodyChecker { checker, global, function, signature, body, positions: &positions, cfg, dominators, uses };
+        let (cfg, dominators, uses, only_entries) = Default::default();
+        let this = BodyChecker {
+            checker,
+            global,
+            function,
+            signature,
+            body,
+            positions: &positions,
+            cfg,
+            dominators,
+            uses,
+            only_entries,
+        };
         let seen = this.blocks(scratch)?;
         let flaw = FunctionDebugInfo::check(&this, seen.debug_info).in_global(global).err();
         scratch.positions = positions;
@@ -234,9 +246,10 @@ impl<'a> BodyChecker<'a> {
 
     fn edge_dominates(&self, from: Block, to: Block, block: Block) -> bool {
         let dominators = self.dominators();
-        let mut entries =
-            self.cfg().predecessors(to).iter().filter(|&&other| other == from || !dominators.dominates(to, other));
-        !dominators.is_reachable(block) || dominators.dominates(to, block) && entries.nth(1).is_none()
+        let is_entry = |&&other: &&Block| other == from || !dominators.dominates(to, other);
+        let find_out = || self.cfg().predecessors(to).iter().filter(is_entry).nth(1).is_none();
+        let is_only_entry = || *self.only_entries.borrow_mut().entry(from).or_insert_with(find_out);
+        !dominators.is_reachable(block) || dominators.dominates(to, block) && is_only_entry()
     }
 
     /// Each phi needs one value for each edge into its block.
