@@ -23,11 +23,11 @@ fn content(llvm: &Llvm, module: &Path) -> Checked<Vec<String>> {
     Ok(lines)
 }
 
-/// The version that assembles a module, the module, and the versions that it is upgraded to. LLVM 15 and 16 are no
-/// oracle here, since they still read typed pointers by rules of their own.
+/// The version that assembles a module, the module, and the versions that it is upgraded to. LLVM 15 is no
+/// oracle here, since it keeps the pointers of old bitcode typed.
 const MODULES: [(u8, &str, &[u8]); 2] = [
     (7, include_str!("../programs/upgrade/from7.ll"), &[9, 12, 14, 17, 22]),
-    (14, include_str!("../programs/upgrade/from14.ll"), &[17, 18, 19, 20, 21, 22]),
+    (14, include_str!("../programs/upgrade/from14.ll"), &[16, 17, 18, 19, 20, 21, 22]),
 ];
 
 #[test]

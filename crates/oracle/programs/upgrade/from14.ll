@@ -5,7 +5,7 @@ target triple = "aarch64-unknown-linux-gnu"
 @entry = global i8** getelementptr ({ [2 x i8*] }, { [2 x i8*] }* @table, i32 0, inrange i32 0, i32 1)
 
 define <2 x i32> @masked(<2 x i32>* %p, <2 x i1> %mask) readonly {
-  %v = tail call <2 x i32> @llvm.masked.load.v2i32.p0v2i32(<2 x i32>* %p, i32 4, <2 x i1> %mask, <2 x i32> undef)
+  %v = call <2 x i32> @llvm.masked.load.v2i32.p0v2i32(<2 x i32>* %p, i32 4, <2 x i1> %mask, <2 x i32> undef)
   %r = call <2 x i32> @llvm.experimental.vector.reverse.v2i32(<2 x i32> %v)
   ret <2 x i32> %r
 }
