@@ -22,6 +22,7 @@ use self::facts::{Reader, Scratch, Sheet};
 use self::materialize::Typed;
 pub use self::query::*;
 use self::solve::{Graph, Solver};
+pub use self::sources::allocators::Allocator;
 use self::sources::debug::DebugTypes;
 pub use self::sources::hints::{Hint, HintError, HintFault, HintType};
 use self::sources::other_modules::{Program, Unit};

@@ -1,6 +1,6 @@
 //! The types and counts of heap allocations.
 
-use pointee_analysis::pointee::{Allocator, Count, recover};
+use pointee_analysis::pointee::{Allocator, Count, Evidence, recover};
 
 use crate::{inst, parse};
 
@@ -74,6 +74,11 @@ fn every_site_gets_a_type_and_a_count() {
         assert_eq!(found, (allocator, element.into(), count, conflicts.into()), "{name}");
     }
     assert_eq!(allocations.len(), 9);
+}
+
+#[test]
+fn a_wrapper_takes_no_type_from_its_caller() {
+    crate::expect(TEXT, &[("checked result", "void *", Evidence::Prototype)]);
 }
 
 #[test]

@@ -42,6 +42,22 @@ fn tags_name_and_rebuild_structs() {
 }
 
 #[test]
+fn an_access_past_the_last_member_adds_no_field() {
+    let module = parse(&format!(
+        "define void @f(ptr %header) {{
+          %mark = getelementptr i8, ptr %header, i64 4
+          store i8 0, ptr %mark, !tbaa !21
+          %derived = getelementptr i8, ptr %header, i64 16
+          store i64 0, ptr %derived
+          ret void
+        }} {NODES}
+        !20 = !{{!\"header\", !2, i64 0, !1, i64 4}}
+        !21 = !{{!20, !1, i64 4}}"
+    ));
+    assert_eq!(fields(&module, &recover(&module), "struct.header"), "0: i32, 4: char (8 bytes)");
+}
+
+#[test]
 fn container_of_starts_from_the_member() {
     let text = format!(
         "define i32 @f(ptr %link) {{

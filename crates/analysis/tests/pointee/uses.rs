@@ -115,6 +115,16 @@ fn attributes_and_metadata_state_types() {
 }
 
 #[test]
+fn an_intrinsic_accesses_its_element_type() {
+    let text = "declare i64 @llvm.aarch64.ldxr.p0(ptr)
+        define void @f(ptr %p) {
+          %value = call i64 @llvm.aarch64.ldxr.p0(ptr elementtype(i16) %p)
+          ret void
+        }";
+    expect(text, &[("f 0", "i16 *", Access)]);
+}
+
+#[test]
 fn the_library_types_what_it_is_given() {
     let text = "@stderr = external global ptr
         declare ptr @fopen64(ptr, ptr)

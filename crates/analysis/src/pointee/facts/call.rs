@@ -1,6 +1,6 @@
 //! What calls show.
 
-use pointee_ir::{AttrKind, Call, Inst, Intrinsic, Value};
+use pointee_ir::{Call, Inst, Intrinsic, Value};
 
 use super::{Fact, Reader, Seen};
 use crate::pointee::evidence::{Link, Sign};
@@ -13,6 +13,7 @@ impl Reader<'_> {
         let Some(call) = self.body.call(inst) else { return };
         let callee = call.callee.as_global().filter(|&callee| module[callee].content == call.site.signature);
         if let Some(callee) = callee.filter(|&callee| module[callee].is_reserved()) {
+            self.stated_pointees(call);
             return self.intrinsic(inst, module[callee].intrinsic(), call.arguments);
         }
         let result = self.is_pointer(self.body[inst].ty).then(|| self.result(inst));
@@ -41,16 +42,25 @@ impl Reader<'_> {
             let var = if self.is_pointer(self.type_of(value)) { self.var(value) } else { Table::NOWHERE };
             self.sheet.operands.push(var);
         }
-        // The site alone says what these point to, since there is no callee to ask.
-        for (&attrs, &argument) in module.attrs[call.site.attrs].params.iter().zip(call.arguments) {
-            if let Some(ty) = module.attrs.pointee(attrs).filter(|_| !module.attrs.has(attrs, AttrKind::ElementType)) {
-                let place = self.place(argument);
-                self.holds(place, Seen::Ir(ty), Sign::Field);
-            }
-        }
+        self.stated_pointees(call);
         let callee = self.place(call.callee);
         self.holds(callee, Seen::Called(call.site.signature, first), Sign::Call);
         annotations::callee_type(self, inst, callee);
+    }
+
+    /// Reads `sret`, `elementtype` and their kin on a call that has no callee to state them.
+    fn stated_pointees(&mut self, call: Call) {
+        let module = self.module;
+        for (&attrs, &argument) in module.attrs[call.site.attrs].params.iter().zip(call.arguments) {
+            if let Some(ty) = module.attrs.pointee(attrs) {
+                let place = self.place(argument);
+                self.holds(
+                    place,
+                    Seen::Ir(ty),
+                    if self.table.record_of(ty).is_some() { Sign::Field } else { Sign::Access },
+                );
+            }
+        }
     }
 
     fn intrinsic(&mut self, inst: Inst, intrinsic: Option<Intrinsic>, arguments: &[Value]) {

@@ -6,6 +6,7 @@
 mod body;
 mod call;
 pub(super) mod constant;
+mod memory;
 
 use foldhash::HashMap;
 use pointee_ir::{Body, Global, Inst, Module, Op, Type, Value, ValueKind};

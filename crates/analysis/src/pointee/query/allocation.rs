@@ -5,9 +5,8 @@ use pointee_ir::{Body, Global, Inst, Module, Type, Value};
 use rayon::prelude::*;
 
 use super::call::Finder;
-use super::size::{Locals, SizeParams, library_allocator};
-use crate::pointee::evidence::{Confidence, Evidence, Link};
-use crate::pointee::solve::Clue;
+use crate::pointee::evidence::{Confidence, Evidence};
+use crate::pointee::sources::allocators::{self, Allocator, Locals, SizeParams};
 use crate::pointee::table::{Term, Var};
 use crate::pointee::{Pointees, Slot};
 
@@ -30,15 +29,6 @@ pub struct Allocation {
     pub conflicts: Vec<String>,
 }
 
-/// How a function is known to allocate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Allocator {
-    /// By its name or its attributes.
-    Library,
-    /// It returns untyped memory from another allocator, of a size that its caller gives.
-    Wrapper,
-}
-
 /// How many objects an allocation holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
@@ -53,7 +43,10 @@ impl Pointees {
     /// Every heap allocation, in the module's order. A wrapper's own call to its allocator is one too.
     pub fn allocations(&self, module: &Module) -> Vec<Allocation> {
         let mut finder = None;
-        let allocators = self.allocators(module, &mut finder);
+        let callees = |function, inst| self.callees(module, function, inst, &mut finder);
+        let found = allocators::find(module, callees, |function, _| !self.is_typed_result(module, function));
+        let kind = |wrapped: Option<Global>| wrapped.map_or(Allocator::Library, |_| Allocator::Wrapper);
+        let allocators: HashMap<_, _> = found.iter().map(|it| (it.function, (kind(it.wrapped), it.size))).collect();
         let hooked = self.hooked(module, &allocators, &mut finder);
         let in_function = |(function, body): (Global, &Body)| {
             let site = |inst| {
@@ -76,56 +69,6 @@ impl Pointees {
         let var = self.spot(module, function, call.into()).place?.var;
         self.table.term(var).filter(|&term| term != Term::Void && self.conflicts(module, var).is_empty())?;
         self.opaque(module, self.typed.pointee(var)).filter(|&ty| module.size_of(ty).is_some())
-    }
-
-    /// The library's allocators, and then the functions that wrap those found so far.
-    fn allocators<'a>(
-        &'a self,
-        module: &'a Module,
-        finder: &mut Option<Finder<'a>>,
-    ) -> HashMap<Global, (Allocator, SizeParams)> {
-        let returns_pointer = |function: Global| {
-            module.types.signature(module[function].content).is_some_and(|it| module.types.is_pointer(it.result))
-        };
-        let library = module.globals().filter(|&(global, _)| returns_pointer(global));
-        let mut found: Vec<_> =
-            library.filter_map(|(global, _)| Some((global, library_allocator(module, global)?))).collect();
-        let mut allocators: HashMap<_, _> =
-            found.iter().map(|&(global, size)| (global, (Allocator::Library, size))).collect();
-        let mut wrappers_of = HashMap::<Global, Vec<(Global, Inst)>>::default();
-        for (function, body) in module.bodies().filter(|&(function, _)| returns_pointer(function)) {
-            for inst in Locals::of(body).returned_calls(body) {
-                match body.call(inst).and_then(|call| call.callee.as_global()) {
-                    Some(callee) => wrappers_of.entry(callee).or_default().push((function, inst)),
-                    None => self
-                        .callees(module, function, inst, finder)
-                        .into_iter()
-                        .for_each(|it| wrappers_of.entry(it).or_default().push((function, inst))),
-                }
-            }
-        }
-        let mut next = 0;
-        while let Some(&(allocator, (size, count))) = found.get(next) {
-            next += 1;
-            for &(function, inst) in wrappers_of.get(&allocator).map_or(&[][..], Vec::as_slice) {
-                let Some(body) = module.body(function).filter(|_| !allocators.contains_key(&function)) else {
-                    continue;
-                };
-                let arguments = body.call(inst).map_or(&[][..], |call| call.arguments);
-                let locals = Locals::of(body);
-                let size = locals.size(module, body, arguments, (size, count));
-                let mut params = size.factors.iter().map(|factor| factor.as_param().map(|param| param.index()));
-                // A function that scales its count knows the type, and so is a constructor.
-                if let (Some(Some(first)), second @ (None | Some(Some(_))), None, 1) =
-                    (params.next(), params.next(), params.next(), size.scale)
-                    && !self.is_typed_result(module, function)
-                {
-                    found.push((function, (first, second.flatten())));
-                    allocators.insert(function, (Allocator::Wrapper, (first, second.flatten())));
-                }
-            }
-        }
-        allocators
     }
 
     /// The indirect calls that reach allocators and nothing else.
@@ -185,11 +128,10 @@ impl Pointees {
     /// Whether a function itself gives its result the type of a struct, rather than its callers.
     fn is_typed_result(&self, module: &Module, function: Global) -> bool {
         self.target(module, Slot::Result(function)).map(|target| target.var).is_some_and(|var| {
-            let reason = self.graph.reason(var).map(|reason| self.graph.clue(reason).0);
             self.table.term(var).and_then(Term::record).is_some()
                 && self.confidence(var) <= Confidence::High
                 && self.graph.spreads(var)
-                && !matches!(reason, Some(Clue::Flow { incoming: false, link, .. }) if link != Link::Same)
+                && !self.graph.is_typed_by_sink(var)
         })
     }
 

@@ -65,7 +65,8 @@ impl Pointees {
             .globals()
             .flat_map(|(global, _)| [Slot::Global(global)].into_iter().chain(self.slots(module, global)));
         let mut slots = HashMap::default();
-        for slot in module.structs.iter().flat_map(fields).chain(globals) {
+        let rebuilt = self.structs().iter().filter(|ty| !self.typed.originals.contains_key(ty));
+        for slot in module.structs.iter().chain(rebuilt).flat_map(fields).chain(globals) {
             if let Some(target) =
                 self.target(module, slot).filter(|it| it.is_direct && self.table.definition(it.var).is_none())
             {
@@ -214,7 +215,7 @@ impl Explainer<'_> {
 
 fn flow_text(link: Link, incoming: bool, is_named: bool) -> String {
     let (from, to) = match link {
-        Link::Same => ("is the same slot as", "is the same slot as"),
+        Link::Same => ("has the type of", "gives its type to"),
         Link::Copy => ("is a copy of", "is copied to"),
         Link::Load => ("is read from", "is read into"),
         Link::Store | Link::Recast => ("is assigned from", "is stored in"),

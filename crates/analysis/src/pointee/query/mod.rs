@@ -4,12 +4,11 @@ mod allocation;
 mod call;
 mod explain;
 mod layout;
-mod size;
 mod spell;
 
 use pointee_ir::{Global, Inst, Module, Op, Type, Value};
 
-pub use self::allocation::{Allocation, Allocator, Count};
+pub use self::allocation::{Allocation, Count};
 pub use self::call::IndirectCall;
 pub use self::explain::{Explanation, Rival, Step};
 pub use self::layout::{FieldLayout, FieldPath, StructLayout};

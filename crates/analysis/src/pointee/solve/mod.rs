@@ -3,6 +3,7 @@
 //! Each is decided by a [`vote`] of its uses and its decided neighbours, a few times at most. Deciding
 //! one can link others: the cells behind two pointers, or a loaded value and the field that it turns out to be.
 
+mod graph;
 mod load;
 mod relate;
 mod shape;
@@ -13,8 +14,10 @@ use std::collections::VecDeque;
 use std::num::NonZeroU16;
 
 use foldhash::HashSet;
-use pointee_ir::{Global, Inst, Module, id};
+use pointee_ir::{Global, Module};
 
+pub use self::graph::{Clue, ClueId, Graph};
+use self::graph::{Listed, Site};
 use self::relate::Pending;
 use super::evidence::{Evidence, FARTHEST, HEARSAY, Level, Link, NAMED, STATED, Sign};
 use super::sources::Languages;
@@ -24,122 +27,6 @@ use super::table::{Answer, RecordId, Table, Term, Var};
 const REVISIONS: usize = 6;
 /// How often a variable is voted on at most. Each of its neighbours could otherwise call a vote that ends undecided.
 const MOST_VOTES: u8 = 24;
-
-id! {
-    /// A [`Clue`] about one variable.
-    #[derive(PartialOrd, Ord)]
-    pub struct ClueId;
-}
-
-/// One thing that is known about a variable.
-#[derive(Clone, Copy, Debug)]
-pub enum Clue {
-    /// A use finds `term` at `offset`, or puts it there if `written`.
-    Holds { offset: i32, term: Term, sign: Sign, count: u8, written: bool },
-    /// The pointer comes from `other` if `incoming`, and else goes there.
-    Flow { other: Var, link: Link, incoming: bool },
-    /// The pointer is `offset` bytes into `base`, perhaps on the word of a TBAA tag.
-    Inside { base: Var, offset: i32, is_tagged: bool },
-    /// `derived` points `offset` bytes into this.
-    Around { derived: Var, offset: i32 },
-    /// This many bytes are copied, stepped over or referred to.
-    Size(u32),
-}
-
-/// Where in the module a clue is seen.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Site {
-    pub global: Option<Global>,
-    pub inst: Option<Inst>,
-}
-
-#[derive(Clone, Copy)]
-struct Listed {
-    clue: Clue,
-    site: Site,
-    next: Option<ClueId>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Node {
-    latest: Option<ClueId>,
-    /// The clue that decided it.
-    reason: Option<ClueId>,
-    /// One more than the level at which it waits in the queue, or zero.
-    waiting: Level,
-    votes: u8,
-    /// Whether its vote was too close once, so that it waited for more neighbours.
-    deferred: bool,
-    /// The bytes that it refers to, if it is a reference.
-    referenced: Option<NonZeroU16>,
-    /// How many neighbours have a type that fits its answer, and how many one that has nothing to do with it.
-    agreeing: u16,
-    opposed: u16,
-}
-
-/// The clues of each variable. It outlives the solver, to explain the answers.
-#[derive(Default)]
-pub struct Graph {
-    nodes: Vec<Node>,
-    clues: Vec<Listed>,
-}
-
-impl Graph {
-    #[inline]
-    fn node(&self, var: Var) -> Node {
-        self.nodes.get(var.index()).copied().unwrap_or_default()
-    }
-
-    #[inline]
-    fn node_mut(&mut self, var: Var) -> &mut Node {
-        if var.index() >= self.nodes.len() {
-            self.nodes.resize((var.index() + 1).next_multiple_of(1 << 10), Node::default());
-        }
-        &mut self.nodes[var.index()]
-    }
-
-    /// The clues about a variable, latest first.
-    #[inline]
-    pub fn clues(&self, var: Var) -> impl Iterator<Item = (ClueId, Clue)> + '_ {
-        let ids = std::iter::successors(self.node(var).latest, |id| self.clues[id.index()].next);
-        ids.map(|id| (id, self.clues[id.index()].clue))
-    }
-
-    pub fn clue(&self, id: ClueId) -> (Clue, Site) {
-        (self.clues[id.index()].clue, self.clues[id.index()].site)
-    }
-
-    /// The other variable in a clue.
-    fn neighbour(&self, id: ClueId) -> Option<Var> {
-        match self.clues[id.index()].clue {
-            Clue::Flow { other, .. } | Clue::Inside { base: other, .. } | Clue::Around { derived: other, .. } => {
-                Some(other)
-            }
-            _ => None,
-        }
-    }
-
-    /// The variable that one took its answer from.
-    fn leader(&self, var: Var) -> Option<Var> {
-        self.neighbour(self.reason(var)?)
-    }
-
-    pub fn reason(&self, var: Var) -> Option<ClueId> {
-        self.node(var).reason
-    }
-
-    /// Whether most of a variable's neighbours agree with it. If not it is generic, whatever it does inside.
-    #[inline]
-    pub fn spreads(&self, var: Var) -> bool {
-        let node = self.node(var);
-        node.opposed < 2 || node.agreeing > node.opposed
-    }
-
-    /// Whether the vote on a variable was close.
-    pub fn is_contested(&self, var: Var) -> bool {
-        self.node(var).deferred
-    }
-}
 
 /// Variables by level, first in and first out.
 struct Queue {
@@ -256,7 +143,12 @@ impl<'m> Solver<'m> {
     /// Gives a variable its answer, and draws the consequences.
     fn decide(&mut self, var: Var, answer: Answer, reason: Option<ClueId>) {
         self.table.set_answer(var, answer);
+        let learned_forward = reason.and_then(|reason| match self.graph.clue(reason).0 {
+            Clue::Flow { incoming, link, .. } if link != Link::Same => Some(incoming),
+            _ => None,
+        });
         let node = self.graph.node_mut(var);
+        node.learned_forward = learned_forward;
         (node.reason, node.agreeing, node.opposed) = (reason, 0, 0);
         let mut next = node.latest;
         let outer = self.site;

@@ -126,7 +126,10 @@ impl Voter<'_> {
                     _ => term,
                 };
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
-                Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(incoming), link.weight(incoming)) }
+                // What a function returns to one caller, or takes from one, says less about another: it may be generic.
+                let is_sibling = link != Link::Same && self.graph.node(other).learned_forward == Some(!incoming);
+                let weight = link.weight(incoming) / (1 + u32::from(is_sibling));
+                Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(incoming), weight) }
             }
             Clue::Inside { base, offset, is_tagged } => {
                 let from = neighbour(base)?;
@@ -201,6 +204,8 @@ impl Voter<'_> {
                     70
                 }
             }
+            // Bytes are cast to whatever they hold.
+            Fit::Conflict if candidate == Term::BYTE && ballot.role == Role::Sink => 50,
             Fit::Conflict if ballot.offset != 0 => 0,
             Fit::Conflict if table.is_header(module, candidate, term) => 60,
             Fit::Conflict if table.is_header(module, term, candidate) => 40,

@@ -4,6 +4,7 @@
 //! a slot holds. What a source needs inside bodies it keeps in [`Sources`].
 
 mod abi;
+pub mod allocators;
 pub mod annotations;
 pub mod debug;
 pub mod debug_types;
@@ -121,6 +122,7 @@ impl Sources {
         library::read_prototypes(solver);
         names.read_symbols(solver);
         msvc::read_symbols(solver);
+        allocators::state_wrappers(solver);
         let annotations = Annotations::read(solver, &mut names, &nodes.tuples);
         let tbaa = Tags::read(solver, &mut names, &nodes.tuples);
         let vtables = Vtables::read(solver, &mut names);

@@ -62,7 +62,7 @@ impl Classes {
     }
 
     fn term(&mut self, solver: &mut Solver, ty: &Mangled) -> Option<Term> {
-        use Mangled::*;
+        use Mangled::{Array, Class, Enum, NonMemberFunction, Ptr, RValueRef, Ref, Struct, Union};
         let scalar = match ty {
             Ptr(pointee, _) | Ref(pointee, _) | RValueRef(pointee, _) => {
                 let pointee = self.term(solver, pointee);
@@ -76,7 +76,8 @@ impl Classes {
             Struct(name, _) => return Some(self.record(solver, Keyword::Struct, &name.name, &name.scope.names)),
             Class(name, _) => return Some(self.record(solver, Keyword::Class, &name.name, &name.scope.names)),
             Union(name, _) => return Some(self.record(solver, Keyword::Union, &name.name, &name.scope.names)),
-            Enum(..) => "int",
+            // Every enum is mangled as an `int`, whatever its size.
+            Enum(..) => return None,
             _ => builtin(ty)?,
         };
         scalars::named(solver.module, scalar.as_bytes())

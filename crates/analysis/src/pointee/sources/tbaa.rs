@@ -208,6 +208,7 @@ impl<'m> Importer<'_, 'm> {
         };
         let known = &mut self.solver.table[record];
         (known.has_tags, known.is_structural) = (true, known.name.is_empty() && listed.len() <= LARGEST_STRUCTURAL);
+        known.last_start = listed.last().map(|&(_, offset)| offset);
         if known.name.is_empty() && !known.is_structural {
             self.nameless.push((record, listed.iter().map(|&(_, offset)| offset).collect()));
         }

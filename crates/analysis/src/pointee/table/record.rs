@@ -105,6 +105,8 @@ pub struct Record {
     pub address: Var,
     /// Whether TBAA tags the accesses to its fields with its name. It does not if there is a flexible array.
     pub has_tags: bool,
+    /// Where its last member starts, if a source lists them all.
+    pub last_start: Option<u64>,
     /// Whether it stands for every struct of its layout, as a small one without a name does in TBAA.
     pub is_structural: bool,
     /// For a literal struct, the named one that it spells with its padding or with another member of a union.
@@ -187,6 +189,7 @@ impl Table {
             ir: None,
             address,
             has_tags: false,
+            last_start: None,
             is_structural: false,
             guise: None,
             stem,
@@ -345,7 +348,12 @@ impl Table {
     /// Notes what an access shows in a gap of a record. `repeated` says that it is the first of an array.
     pub fn learn(&mut self, module: &Module, record: RecordId, offset: u64, term: Term, repeated: bool) -> bool {
         let known = &self[record];
-        let Some(size) = self.size(module, term).filter(|&size| size > 0 && !known.complete) else { return false };
+        let Some(size) = self
+            .size(module, term)
+            .filter(|&size| size > 0 && !known.complete && known.last_start.is_none_or(|last| offset <= last))
+        else {
+            return false;
+        };
         let first = known.members.partition_point(|member| member.offset < offset);
         let is_element = |member: &&Member| {
             repeated && member.learned && self.alike(member.term, term) && (member.offset - offset).is_multiple_of(size)

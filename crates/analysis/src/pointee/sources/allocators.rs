@@ -2,13 +2,27 @@
 
 use foldhash::{HashMap, HashSet};
 use pointee_ir::{AttrKind, BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, Type, Value};
+use rayon::prelude::*;
 use smallvec::SmallVec;
+
+use crate::pointee::evidence::{Evidence, Link};
+use crate::pointee::solve::Solver;
+use crate::pointee::table::Term;
+
+/// How a function is known to allocate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocator {
+    /// By its name or its attributes.
+    Library,
+    /// It returns untyped memory from another allocator, of a size that its caller gives.
+    Wrapper,
+}
 
 /// The parameters whose product is the size.
 pub type SizeParams = (usize, Option<usize>);
 
 /// The allocators that have no `allocsize` where the front end or the optimiser has not added it.
-pub fn library_allocator(module: &Module, function: Global) -> Option<SizeParams> {
+fn library_allocator(module: &Module, function: Global) -> Option<SizeParams> {
     let data = &module[function];
     if let Some(packed) = module.attrs.int(module.attrs[data.function()?.attrs].function, AttrKind::AllocSize) {
         return Some((
@@ -29,6 +43,85 @@ pub fn library_allocator(module: &Module, function: Global) -> Option<SizeParams
         _ if is_rusts(b"__rust_alloc") || is_rusts(b"__rust_alloc_zeroed") => Some((0, None)),
         _ if is_rusts(b"__rust_realloc") => Some((3, None)),
         _ => None,
+    }
+}
+
+/// A function that allocates.
+pub struct Found {
+    pub function: Global,
+    pub size: SizeParams,
+    /// The allocator whose memory it returns, if it is a wrapper.
+    pub wrapped: Option<Global>,
+}
+
+/// The library's allocators, and then the functions that wrap those found so far.
+///
+/// `callees` gives the targets of an indirect call. `is_untyped` has the last word on whether a function that passes
+/// a parameter on as the size is a wrapper, rather than a constructor.
+pub fn find(
+    module: &Module,
+    mut callees: impl FnMut(Global, Inst) -> Vec<Global>,
+    is_untyped: impl Fn(Global, &Size) -> bool,
+) -> Vec<Found> {
+    let returns_pointer = |function: Global| {
+        module.types.signature(module[function].content).is_some_and(|it| module.types.is_pointer(it.result))
+    };
+    let library = |(function, _)| Some(Found { function, size: library_allocator(module, function)?, wrapped: None });
+    let mut found: Vec<_> =
+        module.globals().filter(|&(global, _)| returns_pointer(global)).filter_map(library).collect();
+    if found.is_empty() {
+        return found;
+    }
+    let takes_size = |body: &Body| body.params.values().any(|&ty| module.types.int_bits(ty).is_some());
+    let read = |(function, body)| {
+        let locals = Locals::of(body);
+        (function, body, locals.returned_calls(body), locals)
+    };
+    let candidates: Vec<_> = module
+        .par_bodies()
+        .filter(|&(function, body)| returns_pointer(function) && takes_size(body))
+        .map(read)
+        .collect();
+    let mut callers = HashMap::<Global, Vec<_>>::default();
+    for (function, body, calls, locals) in &candidates {
+        for (inst, call) in calls.iter().filter_map(|&inst| Some((inst, body.call(inst)?))) {
+            for callee in call.callee.as_global().map_or_else(|| callees(*function, inst), |callee| vec![callee]) {
+                callers.entry(callee).or_default().push((*function, *body, call.arguments, locals));
+            }
+        }
+    }
+    let mut known: HashSet<_> = found.iter().map(|found| found.function).collect();
+    let mut next = 0;
+    while let Some(&Found { function: allocator, size, .. }) = found.get(next) {
+        next += 1;
+        for &(function, body, arguments, locals) in callers.get(&allocator).into_iter().flatten() {
+            let size = locals.size(module, body, arguments, size);
+            let params: Option<Vec<_>> = size.factors.iter().map(|factor| Some(factor.as_param()?.index())).collect();
+            // A function that scales its count knows the type.
+            if let (Some(&[first, ref second @ ..]), 1) = (params.as_deref(), size.scale)
+                && second.len() <= 1
+                && is_untyped(function, &size)
+                && known.insert(function)
+            {
+                found.push(Found { function, size: (first, second.first().copied()), wrapped: Some(allocator) });
+            }
+        }
+    }
+    found
+}
+
+/// States that allocators and their plainest wrappers return `void *`, so that no caller's type reaches another.
+pub fn state_wrappers(solver: &mut Solver) {
+    for Found { function, wrapped, .. } in find(solver.module, |_, _| Vec::new(), |_, size| size.offset == 0) {
+        let result = |function| solver.table.signature(solver.table.content(function)).first()?.pointee();
+        let (Some(own), inner) = (result(function), wrapped.and_then(result)) else { continue };
+        solver.enter(function);
+        match inner {
+            _ if solver.table.is_stated(own) => {}
+            Some(inner) if solver.table.term(inner) == Some(Term::Void) => solver.link(inner, own, Link::Same),
+            Some(_) => {}
+            None => solver.state(own, Term::Void, Evidence::Prototype),
+        }
     }
 }
 
@@ -57,7 +150,7 @@ impl Locals {
     }
 
     /// The calls whose results the function may return, perhaps past a header.
-    pub fn returned_calls(&self, body: &Body) -> Vec<Inst> {
+    fn returned_calls(&self, body: &Body) -> Vec<Inst> {
         let returns =
             body.order.iter().filter_map(|&block| body.terminator(block)).filter(|&inst| body[inst].op == Op::Ret);
         let mut values: Vec<Value> = returns.flat_map(|inst| body.operands(inst)).copied().collect();
