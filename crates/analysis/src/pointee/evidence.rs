@@ -162,6 +162,10 @@ impl Sign {
         self.row().1
     }
 
+    pub fn names_struct(self) -> bool {
+        self.level() <= NAMED + 1
+    }
+
     pub fn evidence(self) -> Evidence {
         self.row().2
     }

@@ -43,8 +43,17 @@ pub struct Pointees {
     debug: DebugTypes,
     vtables: Vtables,
     sheets: Vec<(Global, Sheet)>,
-    /// For each defined function its place in `sheets`, its number of parameters, and the types of its values.
-    functions: SecondaryMap<Global, Option<(usize, usize, Box<[Type]>)>>,
+    functions: SecondaryMap<Global, Option<Function>>,
+}
+
+/// The answers in a defined function.
+#[derive(Clone)]
+struct Function {
+    /// Its place among the sheets.
+    sheet: usize,
+    param_count: usize,
+    /// The type of each parameter, then of each instruction.
+    types: Box<[Type]>,
 }
 
 /// Recovers the pointee types of a valid module. In a typed one, that is what lies behind each `i8*`.
@@ -120,7 +129,7 @@ fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet
         .collect();
     let mut functions = SecondaryMap::with_capacity(module.global_bound());
     for (index, (param_count, types)) in types.into_iter().enumerate() {
-        functions[sheets[index].0] = Some((index, param_count, types));
+        functions[sheets[index].0] = Some(Function { sheet: index, param_count, types });
     }
     Pointees {
         table,
@@ -149,9 +158,7 @@ impl Pointees {
     /// The typed type of a parameter or instruction of a function, even once its body is gone. For an `alloca`
     /// it points to the typed twin of what is allocated, or to what its uses show an array of bytes to be.
     pub fn value(&self, _module: &Module, function: Global, value: Value) -> Type {
-        let ty = |(_, param_count, types): &(usize, usize, Box<[Type]>)| {
-            types.get(facts::position(*param_count, value)?).copied()
-        };
+        let ty = |function: &Function| function.types.get(facts::position(function.param_count, value)?).copied();
         self.functions[function].as_ref().and_then(ty).unwrap_or(Type::I8_PTR)
     }
 

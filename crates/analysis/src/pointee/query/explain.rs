@@ -168,7 +168,8 @@ impl Explainer<'_> {
             Clue::Holds { .. }
                 if self.pointees.table.answer(var).is_some_and(|answer| answer.evidence == Evidence::Shape) =>
             {
-                ("is accessed at offsets that fit no named type".into(), None)
+                let ty = self.pointees.spell_term(self.module, self.pointees.table.term(var).unwrap_or(Term::Void));
+                (format!("is accessed at offsets that fit `{ty}`"), None)
             }
             Clue::Holds { offset, term, sign, .. } => {
                 let at = if offset == 0 { String::new() } else { format!(" at offset {offset}") };

@@ -125,7 +125,7 @@ impl Pointees {
             _ if value.is_constant() => {
                 Spot { place: Some(super::facts::constant::place(module, &self.table, value)), ..Spot::default() }
             }
-            (Some((index, ..)), Some(body)) => self.sheets[*index].1.spot(body, value),
+            (Some(function), Some(body)) => self.sheets[function.sheet].1.spot(body, value),
             _ => Spot::default(),
         }
     }

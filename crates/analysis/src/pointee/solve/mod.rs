@@ -25,6 +25,8 @@ use super::table::{Answer, RecordId, Table, Term, Var};
 
 /// How often answers are checked against those that came after them.
 const REVISIONS: usize = 6;
+/// How many neighbours a variable's own uses of a struct count for.
+const MOST_AGREEING_USES: u8 = 4;
 /// How often a variable is voted on at most. Each of its neighbours could otherwise call a vote that ends undecided.
 const MOST_VOTES: u8 = 24;
 
@@ -164,7 +166,13 @@ impl<'m> Solver<'m> {
     /// Acts on a clue about a variable that has an answer.
     fn follow(&mut self, var: Var, id: Option<ClueId>, clue: Clue) {
         match (clue, id) {
-            (Clue::Holds { offset, term, sign, written, .. }, _) => self.apply_use(var, offset, term, sign, written),
+            (Clue::Holds { offset, term, sign, written, count }, _) => {
+                if sign.names_struct() && self.table.term(var) == Some(term) {
+                    let node = self.graph.node_mut(var);
+                    node.agreeing = node.agreeing.saturating_add(count.min(MOST_AGREEING_USES).into());
+                }
+                self.apply_use(var, offset, term, sign, written);
+            }
             (Clue::Flow { other, link, incoming: true }, Some(id)) => self.follow_flow(other, var, link, id),
             (Clue::Flow { other, link, incoming: false }, Some(id)) => self.follow_flow(var, other, link, id),
             (Clue::Inside { base, offset, .. }, _) => self.follow_offset(base, offset, var),

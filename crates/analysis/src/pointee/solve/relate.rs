@@ -40,10 +40,10 @@ impl Solver<'_> {
 
     fn relate_parts(&mut self, from: Term, to: Term, link: Link) {
         match (from, to) {
-            (Term::Pointer { to: from, .. }, Term::Pointer { to, .. }) => {
-                if from != to && self.derived.insert((from, to)) {
-                    self.link(from, to, link);
-                }
+            (Term::Pointer { to: from, .. }, Term::Pointer { to, .. })
+                if from != to && self.derived.insert((from, to)) =>
+            {
+                self.link(from, to, link);
             }
             (Term::Array { element: from, .. }, Term::Array { element: to, .. }) => {
                 self.relate(self.table[from], self.table[to], link);

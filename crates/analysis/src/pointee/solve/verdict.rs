@@ -28,18 +28,19 @@ impl Solver<'_> {
     /// Whether the ballots name so many unrelated types that the variable is a `void *`.
     fn is_generic(&self, candidates: &[Candidate]) -> bool {
         let rivals = candidates.iter().filter(|candidate| candidate.ballot.answer.term != Term::BYTE).count();
-        let names_struct = |ballot: &Ballot| matches!(ballot.role, Role::Use(sign) if sign.level() <= NAMED + 1);
+        let names_struct = |ballot: &Ballot| matches!(ballot.role, Role::Use(sign) if sign.names_struct());
         let needed = || if self.ballots.iter().any(names_struct) { MAJORITY / 3 } else { MAJORITY };
         rivals > 2 && candidates[0].support < needed()
     }
 
-    /// Whether the accesses away from the start fit a candidate. If they do not fit a scalar, it is a struct's first field.
+    /// Whether the accesses at other offsets fit a candidate. If they do not, it is only a field of some struct.
     fn fits_accesses(&self, candidate: &Candidate) -> bool {
         let term = candidate.ballot.answer.term;
-        let is_misfit =
-            |ballot: &&Ballot| ballot.is_use() && ballot.offset != 0 && self.voter().backing(ballot, term) <= 30;
+        let is_misfit = |ballot: &&Ballot| {
+            ballot.is_use() && ballot.offset != candidate.ballot.offset && self.voter().backing(ballot, term) <= 30
+        };
         let misfits = || self.ballots.iter().filter(is_misfit).map(|ballot| ballot.weight).sum::<u32>();
-        term.record().is_some() || misfits() * 2 < candidate.ballot.weight
+        term.record().is_some() && candidate.ballot.offset == 0 || misfits() * 2 < candidate.ballot.weight
     }
 
     /// Decides a variable whose turn has come, unless it had better wait.

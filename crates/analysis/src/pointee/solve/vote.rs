@@ -208,7 +208,14 @@ impl Voter<'_> {
             Fit::Conflict if candidate == Term::BYTE && ballot.role == Role::Sink => 50,
             Fit::Conflict if ballot.offset != 0 => 0,
             Fit::Conflict if table.is_header(module, candidate, term) => 60,
-            Fit::Conflict if table.is_header(module, term, candidate) => 40,
+            // Inlining brings a header's accesses to the struct that has it.
+            Fit::Conflict if table.is_header(module, term, candidate) => {
+                if ballot.role == Role::Use(Sign::StructTag) {
+                    75
+                } else {
+                    40
+                }
+            }
             Fit::Conflict if table.fit(module, inner, 0, outer).found().is_some() => 35,
             Fit::Conflict => 0,
         }
@@ -228,7 +235,7 @@ impl Voter<'_> {
                 .table
                 .fit(self.module, candidate, 0, base)
                 .found()
-                .is_some_and(|found| !found.whole && !found.learned)
+                .is_some_and(|found| !found.whole && !found.learned && !found.shared)
     }
 
     /// The percentage of the ballots' weight that backs a type, less what makes it an unlikely declaration.

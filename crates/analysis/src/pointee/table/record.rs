@@ -298,7 +298,15 @@ impl Table {
         if a.origins & b.origins != 0 || a.is_literal() || b.is_literal() || b.origin == Origin::Shape {
             return false;
         }
-        let starts_member = |member: &Member| a.member_at(member.offset).is_some_and(|at| at.offset == member.offset);
+        let starts_member = |member: &Member| {
+            a.member_at(member.offset).filter(|at| at.offset == member.offset).is_some_and(|at| {
+                match (at.term, member.term) {
+                    (Term::Scalar(_), Term::Pointer { .. }) | (Term::Pointer { .. }, Term::Scalar(_)) => false,
+                    (Term::Scalar(ours), Term::Scalar(theirs)) => ours == theirs,
+                    _ => true,
+                }
+            })
+        };
         match b.first_origin {
             // TBAA has no name for a struct that only a typedef names.
             Origin::Tbaa if b.stem.is_none() => {
