@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use pointee_ir::{BinaryOp, Block, Body, Builder, ConstKind, Edit, Inst, Module, Op, Value, Version};
 
 use super::Upgrade;
+use super::names::Names;
 use super::types::pooled_constants;
 use crate::Obstacle;
 
@@ -59,13 +60,20 @@ impl Lost {
     }
 
     /// Computes a constant with instructions. `done` holds the parts that are computed at this point already.
-    fn compute(&self, builder: &mut Builder<'_>, value: Value, done: &mut HashMap<Value, Value>) -> Value {
+    fn compute(
+        &self,
+        builder: &mut Builder<'_>,
+        names: &mut Names,
+        value: Value,
+        done: &mut HashMap<Value, Value>,
+    ) -> Value {
         let module = builder.module;
         let Some(constant) = module.constants.get(value).filter(|_| self.has(value)) else { return value };
         if let Some(&known) = done.get(&value) {
             return known;
         }
-        let parts: Vec<_> = constant.kind.operands().iter().map(|&part| self.compute(builder, part, done)).collect();
+        let parts: Vec<_> =
+            constant.kind.operands().iter().map(|&part| self.compute(builder, names, part, done)).collect();
         let result = match &constant.kind {
             ConstKind::Expr(expr) => builder.push(expr.op, constant.ty, expr.flags, &parts),
             ConstKind::Splat(_) => {
@@ -83,7 +91,7 @@ impl Lost {
                     .fold(module.undef(constant.ty), |whole, (part, index)| insert(builder, whole, part, index))
             }
         };
-        *done.entry(value).or_insert(result)
+        *done.entry(value).or_insert(names.give(builder, result, "constexpr"))
     }
 
     /// Why an operand cannot be computed where it is needed, if so.
@@ -114,11 +122,13 @@ impl Lost {
                 .or_default()
                 .push((user, index));
         }
+        let mut names = Names::of(body);
         body.rewrite(module, |builder, inst| {
+            builder.location = None;
             let mut done = HashMap::default();
             for (user, index) in needs.remove(&inst).unwrap_or_default() {
                 builder.body.operands_mut(user)[index] =
-                    self.compute(builder, builder.body.operands(user)[index], &mut done);
+                    self.compute(builder, &mut names, builder.body.operands(user)[index], &mut done);
             }
             Edit::Keep
         });

@@ -11,6 +11,7 @@ mod expressions;
 mod globals;
 mod intrinsics;
 mod metadata;
+mod names;
 mod strip;
 mod targets;
 mod types;

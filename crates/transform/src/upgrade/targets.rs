@@ -1,13 +1,11 @@
 //! The few old intrinsics of targets that cannot be left to LLVM, whose bitcode reader upgrades them in no fixed
 //! order or not at all.
 
-use foldhash::HashSet;
 use pointee_ir::IntPredicate::{self, *};
-use pointee_ir::{
-    BString, BinaryOp, Body, Builder, CastOp, Edit, Global, GlobalData, Inst, Module, SecondaryMap, Type, Value,
-};
+use pointee_ir::{BinaryOp, Builder, CastOp, Edit, Global, GlobalData, Inst, Module, SecondaryMap, Type, Value};
 
 use super::Upgrade;
+use super::names::Names;
 
 #[derive(Clone, Copy)]
 enum Expansion {
@@ -37,44 +35,17 @@ fn expansion(module: &Module, data: &GlobalData, keeps_selects: bool) -> Option<
     })
 }
 
-/// Names new values as LLVM does: a name that is taken gets the function's next number.
-struct Names {
-    taken: HashSet<BString>,
-    number: u32,
-}
-
-impl Names {
-    fn of(body: &Body) -> Self {
-        let values = body
-            .insts()
-            .map(Value::from)
-            .chain(body.params.keys().map(Value::from))
-            .chain(body.blocks.keys().map(Value::from));
-        Self { taken: values.map(|value| body.name(value).into()).collect(), number: 0 }
-    }
-
-    fn give(&mut self, builder: &mut Builder<'_>, value: Value, stem: &str) -> Value {
-        let mut name = BString::from(stem);
-        while !self.taken.insert(name.clone()) {
-            self.number += 1;
-            name = format!("{stem}{}", self.number).into();
-        }
-        builder.body.set_name(value, &name);
-        value
-    }
-
-    fn pick(
-        &mut self,
-        builder: &mut Builder<'_>,
-        stem: &str,
-        predicate: IntPredicate,
-        [value, bound, other]: [Value; 3],
-    ) -> Value {
-        let holds = builder.icmp(predicate, value, bound);
-        self.give(builder, holds, &format!("{stem}.cond"));
-        let picked = builder.select(holds, value, other);
-        self.give(builder, picked, stem)
-    }
+fn pick(
+    names: &mut Names,
+    builder: &mut Builder<'_>,
+    stem: &str,
+    predicate: IntPredicate,
+    [value, bound, other]: [Value; 3],
+) -> Value {
+    let holds = builder.icmp(predicate, value, bound);
+    names.give(builder, holds, &format!("{stem}.cond"));
+    let picked = builder.select(holds, value, other);
+    names.give(builder, picked, stem)
 }
 
 pub(super) fn expand(upgrade: &mut Upgrade<'_>) -> usize {
@@ -113,12 +84,12 @@ fn expand_call(
     let call = builder.body.call(inst)?;
     let (callee, first, last) = (call.callee.as_global()?, *call.arguments.first()?, *call.arguments.last()?);
     let result = match expansions[callee]? {
-        Expansion::Pick(stem, predicate) => names.pick(builder, stem, predicate, [first, last, last]),
+        Expansion::Pick(stem, predicate) => pick(names, builder, stem, predicate, [first, last, last]),
         Expansion::Magnitude => {
             let zero = builder.int_like(first, 0);
             let negated = builder.binary(BinaryOp::Sub, zero, first);
             names.give(builder, negated, "neg");
-            names.pick(builder, "abs", Sge, [first, zero, negated])
+            pick(names, builder, "abs", Sge, [first, zero, negated])
         }
         Expansion::IntegerOperands => {
             let arguments = [first, last].map(|floats| {
