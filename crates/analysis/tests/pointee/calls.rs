@@ -1,6 +1,6 @@
 //! Indirect and virtual calls.
 
-use pointee_analysis::pointee::recover;
+use pointee_analysis::pointee::{Evidence, IndirectCall, recover};
 
 use crate::parse;
 
@@ -8,7 +8,7 @@ use crate::parse;
 fn calls(text: &str) -> Vec<String> {
     let module = parse(text);
     let pointees = recover(&module);
-    let describe = |call: pointee_analysis::pointee::IndirectCall| {
+    let describe = |call: IndirectCall| {
         let targets: Vec<_> = call.targets.iter().map(|&target| module[target].name().to_string()).collect();
         let receiver = call.receiver.zip(call.vtable_slot);
         let receiver = receiver
@@ -39,6 +39,22 @@ fn targets_are_traced_through_fields_or_else_matched_by_type() {
           ret void
         }";
     assert_eq!(calls(text), ["void (struct a *): open reopen", "void (struct a *): open reopen?"]);
+}
+
+#[test]
+fn the_last_vtable_that_a_constructor_stores_names_the_object() {
+    let text = "%class.Base = type { ptr }
+        %class.Derived = type { %class.Base, i32 }
+        @_ZTV4Base = external constant { [3 x ptr] }
+        @_ZTV7Derived = external constant { [3 x ptr] }
+        declare ptr @_Znwm(i64)
+        define void @f() {
+          %object = call ptr @_Znwm(i64 16)
+          store ptr getelementptr (i8, ptr @_ZTV4Base, i64 16), ptr %object
+          store ptr getelementptr (i8, ptr @_ZTV7Derived, i64 16), ptr %object
+          ret void
+        }";
+    crate::expect(text, &[("f %object", "Derived *", Evidence::Vtable)]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Debug info, through the ABI.
 
-use pointee_analysis::pointee::Evidence::DebugInfo;
+use pointee_analysis::pointee::Evidence::{DebugInfo, Metadata};
 use pointee_analysis::pointee::recover;
 
 use crate::{expect, expect_of, fields, parse};
@@ -103,6 +103,19 @@ fn rusts_fat_pointers_and_enums_are_taken_apart() {
         subprogram(20, "types: !{null, !31, !34, !33}")
     );
     expect(&text, &[("f 0", "long *", DebugInfo), ("f 2", "List *", DebugInfo)]);
+}
+
+#[test]
+fn a_heap_site_names_what_is_allocated() {
+    let text = format!(
+        "declare ptr @allocate(i64)
+        define void @f() {{
+          %block = call ptr @allocate(i64 16), !heapallocsite !6
+          ret void
+        }} {} !40 = !{{i32 2, !\"CodeView\", i32 1}}",
+        TYPES.replace("flags = !{!2}", "flags = !{!2, !40}")
+    );
+    expect(&text, &[("f %block", "struct text *", Metadata)]);
 }
 
 #[test]

@@ -135,6 +135,7 @@ impl Sources {
 pub fn conclude(solver: &mut Solver) {
     merge_namesakes(solver);
     library::read_fields(solver);
+    // The library's fields name classes of their own.
     merge_namesakes(solver);
     literals::find_guises(solver);
 }
