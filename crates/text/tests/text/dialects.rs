@@ -66,7 +66,9 @@ fn an_undeclared_intrinsic_is_declared_once_for_each_type() {
 fn the_newest_spellings_read_back() {
     let printed = print(&parse(include_str!("modules/newest.ll")));
     assert_eq!(print(&parse(&printed)), printed);
-    for wanted in [r#"target_cpu: "znver1") "nop""#, "(ieee|dynamic, float: preservesign)", "dead_on_return(8)"] {
+    for wanted in
+        [r#"target_cpu: "znver1") "nop""#, "(ieee|dynamic, float: preservesign)", "dead_on_return(8)", "nsz nneg"]
+    {
         assert!(printed.contains(wanted), "{wanted} in {printed}");
     }
 }

@@ -6,6 +6,6 @@ module asm(target_features: "+avx", target_cpu: "znver1") "vzeroall" "nop"
 
 define void @f(ptr dead_on_return(8) %p) flatten noipa denormal_fpenv(ieee|dynamic, float: preservesign) memory(read, target_mem: none) prefalign(16) {
   %a = atomicrmw fmaximumnum ptr %p, float 1.0 monotonic, align 4
-  %b = sitofp nsz i32 1 to float
+  %b = uitofp nsz nneg i32 1 to float
   ret void
 }
