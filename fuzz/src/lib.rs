@@ -7,7 +7,8 @@ use pointee::{Error, Module};
 /// Reads and verifies an input. What passes must print, and must come back from bitcode and from text.
 pub fn exercise(input: &[u8]) {
     static ONE_THREAD: Once = Once::new();
-    ONE_THREAD.call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
+    ONE_THREAD
+        .call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
 
     let Ok(module) = Module::read(input) else { return };
     if let Err(error) = Module::read(module.to_text()) {

@@ -133,3 +133,21 @@ fn linkers_take_the_output_and_it_is_no_larger_than_llvms() -> Checked {
     require!(run(&mut Command::new(program))? == "10", "the program from lld counts wrongly");
     Ok(())
 }
+
+#[test]
+fn modules_that_tools_have_joined_are_told_apart() -> Checked {
+    let (llvm, scratch) = (Llvm::get(22), Scratch::default());
+    let [catenated, relocated] = ["both.bc", "both.o"].map(|name| scratch.path(name));
+    let compile = |name: &str, flag: &str| {
+        let (source, object) = (scratch.write("a.c", format!("int {name};")), scratch.path(format!("{name}{flag}")));
+        run!(llvm.tool("clang"), "-c", flag, source, "-o", &object).map(|_| object)
+    };
+    run!(llvm.tool("llvm-cat"), compile("first", "-emit-llvm")?, compile("second", "-emit-llvm")?, "-o", &catenated)?;
+    let [first, second] = ["first", "second"].map(|name| compile(name, "-fembed-bitcode"));
+    run!(llvm.tool("ld.lld"), "-r", first?, second?, "-o", &relocated)?;
+    for joined in [catenated, relocated] {
+        let text = run!(pointee!(), "convert", &joined, "--module", "1")?;
+        require!(text.contains("@second") && !text.contains("@first"), "{joined:?} gave\n{text}");
+    }
+    Ok(())
+}
