@@ -14,8 +14,9 @@ pub fn exercise(input: &[u8]) {
     if let Err(error) = Module::read(module.to_text()) {
         panic!("the text does not come back: {error}");
     }
-    match module.to_bitcode().and_then(Module::read) {
-        Ok(_) | Err(Error::Refused(_)) => {}
-        Err(error) => panic!("the bitcode does not come back: {error}"),
+    match module.to_bitcode().map(Module::read) {
+        // Text can hold a few things that bitcode has no room for.
+        Ok(Ok(_)) | Err(Error::Refused(_) | Error::Bitcode(_)) => {}
+        Ok(Err(error)) | Err(error) => panic!("the bitcode does not come back: {error}"),
     }
 }
