@@ -107,7 +107,7 @@ def huge() -> Path:
             options = ["-internalize-public-api-list=main", f"-rewrite-map-file={renaming}"]
             run("opt-22", "-passes=internalize,globaldce,rewrite-symbols", *options, part, "-o", copy)
             # The linker merges some debug info, hence the margin.
-            if (size := size + copy.stat().st_size) > 1.1 * HUGE_BYTES:
+            if (size := size + copy.stat().st_size) > 1.25 * HUGE_BYTES:
                 break
         # What `llvm.used` lists stays public, so each copy of that replaces the last.
         others = (f"--override={copy}" for copy in copies[1:])
