@@ -1,8 +1,8 @@
 //! The command's allocator: free lists per thread, with no locks.
 //!
 //! A pass often grows a body on another thread than the one that read it. glibc then takes that thread's lock, which
-//! leaves whole passes serial; see `docs/benchmarks.md`. Here a block simply joins the list of whichever thread frees
-//! it. Small blocks never go back to the system, which suits a command and would not suit the library.
+//! leaves whole passes serial and costs `retype` about a fifth of its time. Here a block joins the list of whichever
+//! thread frees it. Small blocks never go back to the system, which suits a command but not the library.
 
 #![allow(unsafe_code, reason = "an allocator has no safe interface, and the mature ones are written in C")]
 
@@ -11,15 +11,15 @@ use std::cell::Cell;
 use std::ptr::{self, null_mut};
 
 /// The alignment of every block, and the step between the smallest sizes.
-const GRAIN: usize = 16;
+const GRAIN: usize = CHUNK.align();
 /// Larger blocks come from the system.
 const LARGEST: usize = 128 << 10;
 const CLASSES: usize = Class::of(LARGEST).index + 1;
-/// Blocks are cut from chunks of one huge page.
-const CHUNK: Layout = match Layout::from_size_align(2 << 20, 2 << 20) {
-    Ok(layout) => layout,
-    Err(_) => panic!("a power of two is a valid alignment"),
-};
+/// What blocks are cut from.
+const CHUNK: Layout = Layout::new::<Chunk>();
+
+#[repr(C, align(16))]
+struct Chunk([u8; 2 << 20]);
 
 /// The blocks of one size. Above 128 bytes there are four sizes between one power of two and the next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,26 +78,13 @@ impl Heap {
         let (block, left) = match self.rest.get() {
             (start, left) if left >= size => (start, left),
             // SAFETY: the layout is not empty.
-            _ => (with_huge_pages(unsafe { System.alloc(CHUNK) }, CHUNK.size()), CHUNK.size()),
+            _ => (unsafe { System.alloc(CHUNK) }, CHUNK.size()),
         };
         if !block.is_null() {
             self.rest.set((block.wrapping_add(size), left - size));
         }
         block
     }
-}
-
-/// Asks Linux to back a block with huge pages, each of which saves 511 page faults.
-fn with_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= CHUNK.size() && !block.is_null() {
-        #[cfg(target_os = "linux")]
-        // SAFETY: this advice changes no content, and if it is refused nothing is lost.
-        unsafe {
-            let into_page = block.addr() % 4096;
-            libc::madvise(block.wrapping_sub(into_page).cast(), size + into_page, libc::MADV_HUGEPAGE);
-        }
-    }
-    block
 }
 
 pub struct Allocator;
@@ -109,7 +96,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match Class::fitting(layout) {
             Some(class) => HEAP.with(|heap| heap.take(class)),
-            None => with_huge_pages(unsafe { System.alloc(layout) }, layout.size()),
+            None => unsafe { System.alloc(layout) },
         }
     }
 
@@ -124,7 +111,7 @@ unsafe impl GlobalAlloc for Allocator {
     /// The system's fresh pages are zero without being touched.
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if Class::fitting(layout).is_none() {
-            return with_huge_pages(unsafe { System.alloc_zeroed(layout) }, layout.size());
+            return unsafe { System.alloc_zeroed(layout) };
         }
         let block = unsafe { self.alloc(layout) };
         if !block.is_null() {
@@ -136,7 +123,7 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
         let new = unsafe { Layout::from_size_align_unchecked(size, old.align()) };
         match (Class::fitting(old), Class::fitting(new)) {
-            (None, None) => with_huge_pages(unsafe { System.realloc(block, old, size) }, size),
+            (None, None) => unsafe { System.realloc(block, old, size) },
             (before, after) if before == after => block,
             _ => unsafe {
                 let moved = self.alloc(new);

@@ -175,10 +175,10 @@ impl Display for Summary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let known = self.pointers - self.unknown;
         write!(f, "{known} of {} declared pointers have a type", self.pointers)?;
-        if self.pointers > 0 {
+        if let Some(percent) = (100 * known).checked_div(self.pointers) {
             let counts =
                 Evidence::ALL.iter().filter_map(|kind| Some(format!("{kind} {}", self.evidence.get(kind.keyword())?)));
-            write!(f, " ({}%)\nby evidence: {}", 100 * known / self.pointers, counts.collect::<Vec<_>>().join(", "))?;
+            write!(f, " ({percent}%)\nby evidence: {}", counts.collect::<Vec<_>>().join(", "))?;
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! Why a slot has its type.
 
+use std::sync::OnceLock;
+
 use foldhash::{HashMap, HashSet};
 use pointee_ir::{Global, Inst, Module, Type};
 
@@ -9,6 +11,9 @@ use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::solve::vote::Voter;
 use crate::pointee::solve::{Clue, ClueId};
 use crate::pointee::table::{Term, Var};
+
+/// A chain is cut short after this many steps. The slot that it ends at can be explained in turn.
+const LONGEST_CHAIN: usize = 24;
 
 /// The reasons for an answer.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,7 +58,9 @@ impl Pointees {
 
     /// A function that [explains](Self::explain) any slot quickly.
     pub fn explainer<'a>(&'a self, module: &'a Module) -> impl Fn(Slot) -> Option<Explanation> + Sync + 'a {
-        let explainer = Explainer { pointees: self, module, slots: self.slots_by_var(module) };
+        let slots = self.slots_by_var(module);
+        let rivals = slots.keys().map(|&var| (var, OnceLock::new())).collect();
+        let explainer = Explainer { pointees: self, module, slots, rivals };
         move |slot| explainer.explain(slot)
     }
 
@@ -89,6 +96,8 @@ struct Explainer<'a> {
     pointees: &'a Pointees,
     module: &'a Module,
     slots: HashMap<Var, Slot>,
+    /// Remembered, since a variable with many clues is also that of many slots.
+    rivals: HashMap<Var, OnceLock<Vec<Rival>>>,
 }
 
 impl Explainer<'_> {
@@ -110,6 +119,10 @@ impl Explainer<'_> {
         }
         while visited.insert(var) {
             let answer = pointees.table.answer(var);
+            if let Some(answer) = answer.filter(|_| visited.len() > LONGEST_CHAIN) {
+                chain.push(plain(format!("leads in further steps to evidence of the kind {}", answer.evidence), None));
+                break;
+            }
             let Some(reason) =
                 pointees.graph.reason(var).filter(|_| answer.is_some_and(|it| it.evidence != Evidence::Conflict))
             else {
@@ -124,7 +137,9 @@ impl Explainer<'_> {
             let Some(next) = next else { break };
             var = next;
         }
-        Some(Explanation { chain, rivals: if target.is_direct { self.rivals(target.var) } else { Vec::new() } })
+        let rivals = self.rivals.get(&target.var).filter(|_| target.is_direct);
+        let rivals = rivals.map(|rivals| rivals.get_or_init(|| self.rivals(target.var)).clone());
+        Some(Explanation { chain, rivals: rivals.unwrap_or_default() })
     }
 
     /// The end of a chain.
@@ -194,9 +209,6 @@ impl Explainer<'_> {
 
     fn rivals(&self, var: Var) -> Vec<Rival> {
         let (pointees, table) = (self.pointees, &self.pointees.table);
-        if table.definition(var).is_some() {
-            return Vec::new();
-        }
         let voter = pointees.voter(self.module);
         let ballots: Vec<_> = pointees.graph.clues(var).filter_map(|(id, clue)| voter.ballot(id, clue)).collect();
         let candidates = voter.candidates(var, &ballots).into_iter();
