@@ -34,8 +34,10 @@ pub fn retype(
 ) -> Result<(), Refusal> {
     let profile = profile.unwrap_or(&profile::LLVM);
     profile.check_triple(module)?;
-    if module.dialect.version < target {
-        upgrade::upgrade(module, Dialect { version: target, ..module.dialect }, outcome)?;
+    // Typed bitcode may hold what even its own version upgrades on reading.
+    let own = module.dialect;
+    if own.version < target || (own.is_typed() && own.version > target) {
+        upgrade::upgrade(module, Dialect { version: target.max(own.version), ..own }, outcome)?;
     }
     // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
     let mut obstacles = profile::run(profile.before_lowering, module, outcome);

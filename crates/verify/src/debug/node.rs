@@ -1,6 +1,7 @@
 //! One debug-info node by itself.
 #![allow(non_upper_case_globals, reason = "tags and flags are spelled as in the text format")]
 
+use pointee_ir::debug::admitted::tag_since;
 use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::*;
 use pointee_ir::{Field, Md, Node, NodeKind, Vocabulary};
@@ -157,47 +158,12 @@ impl<'a> Checker<'a> {
     fn tag(&self, node: Node<'_>) -> Check {
         use NodeKind::*;
         let tag = node.number(Field::Tag);
-        let since = match (node.kind, tag) {
-            (DerivedType, DW_TAG_typedef | DW_TAG_pointer_type | DW_TAG_ptr_to_member_type | DW_TAG_reference_type)
-            | (
-                DerivedType,
-                DW_TAG_rvalue_reference_type | DW_TAG_const_type | DW_TAG_volatile_type | DW_TAG_restrict_type,
-            )
-            | (DerivedType, DW_TAG_atomic_type | DW_TAG_member | DW_TAG_inheritance | DW_TAG_friend) => 3,
-            (DerivedType, DW_TAG_set_type) => 13,
-            (DerivedType, DW_TAG_immutable_type) | (CompositeType, DW_TAG_namelist) => 14,
-            (DerivedType, DW_TAG_variable) if node.number(Field::Flags) & DIFlagStaticMember != 0 => 18,
-            (DerivedType, DW_TAG_LLVM_ptrauth_type | DW_TAG_template_alias) => 19,
-            (
-                CompositeType,
-                DW_TAG_array_type | DW_TAG_structure_type | DW_TAG_union_type | DW_TAG_enumeration_type,
-            )
-            | (CompositeType, DW_TAG_class_type | DW_TAG_variant_part) => 3,
-            (CompositeType, DW_TAG_variant) => 21,
-            (BasicType | FixedPointType, DW_TAG_base_type) | (BasicType, DW_TAG_unspecified_type) => 3,
-            (BasicType | StringType, DW_TAG_string_type) => 12,
-            (
-                TemplateValueParameter,
-                DW_TAG_template_value_parameter
-                | DW_TAG_GNU_template_template_param
-                | DW_TAG_GNU_template_parameter_pack,
-            ) => 3,
-            (ImportedEntity, DW_TAG_imported_module | DW_TAG_imported_declaration) | (Generic, 1..) => 3,
-            (
-                DerivedType
-                | CompositeType
-                | BasicType
-                | FixedPointType
-                | StringType
-                | TemplateValueParameter
-                | ImportedEntity
-                | Generic,
-                _,
-            ) => u8::MAX,
-            _ => 3,
-        };
+        let is_checked = matches!(node.kind, DerivedType | CompositeType | BasicType | FixedPointType | StringType)
+            || matches!(node.kind, TemplateValueParameter | ImportedEntity | Generic);
+        let is_stray_variable =
+            node.kind == DerivedType && tag == DW_TAG_variable && node.number(Field::Flags) & DIFlagStaticMember == 0;
         ensure!(
-            self.rules >= since,
+            !is_checked || !is_stray_variable && tag_since(node.kind, tag).is_some_and(|since| self.rules >= since),
             "{} is no tag for it in {}",
             TAGS.by_value(tag).map_or("that", |row| row.keyword),
             self.rules
