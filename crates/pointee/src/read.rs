@@ -102,7 +102,7 @@ impl Reader {
         let member = if unit.name.is_empty() { String::new() } else { format!("in {}: ", unit.name) };
         let ir = unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?;
         let findings = self.verify(&ir, self.rules)?;
-        Ok(self.accept(ir, findings))
+        self.accept(ir, findings)
     }
 
     fn parse(&self, bytes: &[u8]) -> Result<Module> {
@@ -127,7 +127,7 @@ impl Reader {
             (ir, Findings { rules, .. }) if rules > ir.dialect.version => parse(Some(rules))?,
             parsed => parsed,
         };
-        Ok(self.accept(ir, findings))
+        self.accept(ir, findings)
     }
 
     fn verify(&self, ir: &ir::Module, rules: Option<Version>) -> Result<Findings> {
@@ -142,7 +142,7 @@ impl Reader {
         }
     }
 
-    fn accept(&self, mut ir: ir::Module, findings: Findings) -> Module {
+    fn accept(&self, mut ir: ir::Module, findings: Findings) -> Result<Module> {
         if self.rules.is_none() {
             ir.dialect.version = ir.dialect.version.min(findings.rules);
         }
@@ -150,8 +150,11 @@ impl Reader {
         if let Some(fault) = findings.debug_info {
             log.warnings.push(format!("the debug info is dropped: {}", Error::invalid(&ir, fault)));
             strip_debug_info_as(&mut ir, self.destination.unwrap_or(findings.rules).max(findings.rules));
+            if let Some(fault) = self.verify(&ir, self.rules)?.debug_info {
+                return Err(Error::invalid(&ir, fault));
+            }
         }
-        Module { ir: Box::new(ir), log }
+        Ok(Module { ir: Box::new(ir), log })
     }
 }
 

@@ -28,7 +28,7 @@ mod types;
 use std::ops::Range;
 
 use pointee_ir::limits::MAX_INPUT_BYTES;
-use pointee_ir::{Module, Pointers, Version};
+use pointee_ir::{Module, Pointers, Type, Version};
 
 use outline::{Outline, Trust};
 
@@ -59,6 +59,7 @@ pub fn parse(source: &[u8], version: Option<Version>) -> std::result::Result<Mod
         return Err(Error { message: format!("the input is over the limit of {MAX_INPUT_BYTES} bytes"), span: 0..0 });
     }
     let opaque = version.map_or_else(|| lexer::has_token(source, "ptr"), |version| version > Version::LAST_TYPED);
+    let may_be_opaque = || version.is_none() && !lexer::has_token(source, "*");
     let read = |trust| -> Result<Module> {
         let outline = Outline::new(source, trust)?;
         if !opaque {
@@ -66,11 +67,18 @@ pub fn parse(source: &[u8], version: Option<Version>) -> std::result::Result<Mod
                 // Beside a construct that no typed version has, `i8*` is just an old way to say `ptr`.
                 Ok(module) if module.dialect.version > Version::LAST_TYPED => {}
                 // Text that spells no pointer type may be meant for either sort.
-                Err(_) if version.is_none() && !lexer::has_token(source, "*") => {}
+                Err(_) if may_be_opaque() => {}
+                Ok(module) if has_layout_of_llvm_18(&module) && may_be_opaque() => {}
                 typed => return typed,
             }
         }
         reader::read(&outline, version, Pointers::Opaque)
     };
     read(Trust::Lines).or_else(|_| read(Trust::Tokens)).map_err(|error| *error)
+}
+
+/// Since LLVM 18, x86 aligns `i128` to 16 bytes, and passes it otherwise than a typed version would.
+fn has_layout_of_llvm_18(module: &Module) -> bool {
+    let is_x86 = matches!(module.triple[..], [b'x', b'8', b'6', ..] | [b'i', _, b'8', b'6', ..]);
+    is_x86 && module.layout(Type::I128).is_some_and(|layout| layout.align.bytes() == 16)
 }
