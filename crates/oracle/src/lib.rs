@@ -203,5 +203,6 @@ pub fn check_all<T: Sync>(
 
 /// The Rust in the docs compiles.
 #[cfg(doctest)]
+#[allow(rustdoc::invalid_codeblock_attributes, reason = "`title` is for the test of the other examples")]
 #[doc = include_str!("../../../docs/libraries.md")]
 struct Libraries;

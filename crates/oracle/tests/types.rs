@@ -1,7 +1,6 @@
 //! What `annotate` and `types --json` say joins up with what LLVM reads.
 
 use std::collections::HashMap;
-use std::fs;
 
 use pointee_oracle::{Llvm, Program, check_all, pointee, require, run};
 
@@ -11,16 +10,15 @@ fn programs() -> Vec<Program> {
 }
 
 #[test]
-fn llvm_verifies_what_is_annotated_and_nothing_else_changes() {
+fn llvm_verifies_what_is_annotated_and_no_instruction_changes() {
     let llvm = Llvm::get(22);
     check_all(&programs(), Program::name, |program, scratch| {
         let (module, annotated) = (program.build(scratch)?, scratch.path("annotated.bc"));
         run!(pointee!(), "annotate", &module, "-o", &annotated)?;
         llvm.verify(&annotated)?;
-        require!(llvm.text(&annotated)?.contains("!pointee !"), "nothing is annotated");
-        let expected =
-            fs::read_to_string(program.path.with_extension("expected")).map_err(|error| error.to_string())?;
-        require!(llvm.execute(&annotated, false)? == expected, "it prints something else");
+        let (before, after) = (llvm.text(&module)?, llvm.text(&annotated)?);
+        require!(after.contains("!pointee.version"), "nothing is annotated");
+        require!(bare_code(&before) == bare_code(&after), "the code has changed");
         Ok(())
     });
 }
@@ -55,4 +53,13 @@ fn instructions(text: &str) -> HashMap<&str, Vec<&str>> {
         Some((&name[..name.find('(')?], starts.collect()))
     });
     functions.collect()
+}
+
+/// Each function's instructions, up to the first mention of anything numbered.
+fn bare_code(text: &str) -> HashMap<&str, Vec<&str>> {
+    let mut functions = instructions(text);
+    for line in functions.values_mut().flatten() {
+        *line = line.split(['!', '#']).next().unwrap_or_default().trim_end_matches([',', ' ']);
+    }
+    functions
 }
