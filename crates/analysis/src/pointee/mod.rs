@@ -119,7 +119,7 @@ fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet
     let module = solver.module;
     solver.load(&mut sheets);
     facts::constant::read_initializers(&mut solver);
-    let (table, graph) = solver.solve();
+    let (table, graph) = solver.solve(&sources.vtables);
     let own = sheets.iter().flat_map(|(_, sheet)| sheet.vars());
     let typed = Typed::new(module, &table, (0..table.module_vars()).map(Var::at).chain(own));
     let types: Vec<_> = (module.par_bodies().zip(&sheets))

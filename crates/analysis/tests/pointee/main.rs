@@ -5,6 +5,7 @@ mod calls;
 mod debug_info;
 mod flow;
 mod hints;
+mod interfaces;
 mod mangling;
 mod queries;
 mod tbaa;

@@ -5,7 +5,7 @@ use pointee_analysis::pointee::recover;
 
 use crate::{expect, expect_of, fields, parse};
 
-const NODES: &str = r#"
+pub const NODES: &str = r#"
     !0 = !{!"Simple C/C++ TBAA"}
     !1 = !{!"omnipotent char", !0, i64 0}
     !2 = !{!"int", !1, i64 0}
@@ -98,4 +98,74 @@ fn the_newer_format_is_read_too() {
         !3 = !{!1, i64 8, !"pair", !2, i64 0, i64 4, !2, i64 4, i64 4}
         !4 = !{!3, !2, i64 4, i64 4}"#;
     expect(text, &[("f 0", "struct pair *", Tbaa)]);
+}
+
+#[test]
+fn the_kinds_of_fields_tell_twins_with_the_same_offsets_apart() {
+    let text = format!(
+        "%struct.Counted = type {{ ptr, ptr, i32 }}
+        %struct.Listed = type {{ ptr, ptr, [3 x i32] }}
+        @counted = external global %struct.Counted
+        @listed = external global %struct.Listed
+        define void @f(ptr %p) {{
+          %second = getelementptr i8, ptr %p, i64 8
+          store ptr null, ptr %second, !tbaa !21
+          ret void
+        }} {NODES}
+        !20 = !{{!\"\", !3, i64 0, !3, i64 8, !1, i64 16}}
+        !21 = !{{!20, !3, i64 8}}"
+    );
+    expect(&text, &[("f 0", "struct Listed *", Tbaa)]);
+}
+
+#[test]
+fn weak_signs_of_a_scalar_make_a_shape() {
+    let text = format!(
+        "define void @f(ptr %copied, ptr %far) {{
+          %bits = load i64, ptr %copied
+          %field = getelementptr i8, ptr %far, i64 136
+          store i32 0, ptr %field, !tbaa !12
+          ret void
+        }} {NODES}"
+    );
+    let module = parse(&text);
+    let pointees = recover(&module);
+    for place in ["f 0", "f 1"] {
+        assert_eq!(pointees.slot(&module, crate::slot(&module, place)).unwrap().evidence, Shape, "{place}");
+    }
+}
+
+#[test]
+fn an_array_before_an_object_does_not_name_it() {
+    let text = format!(
+        "%struct.child = type {{ i64 }}
+        define ptr @f(ptr %p, i64 %count) {{
+          %back = sub i64 0, %count
+          %children = getelementptr %struct.child, ptr %p, i64 %back
+          %last = getelementptr i8, ptr %p, i64 32
+          store i32 0, ptr %last, !tbaa !10
+          ret ptr %children
+        }} {NODES}"
+    );
+    expect(&text, &[("f 0", "struct task *", Tbaa)]);
+}
+
+#[test]
+fn a_padded_initialiser_fills_the_struct_that_has_its_fields() {
+    let text = format!(
+        "@table = constant {{ [2 x ptr], ptr, ptr, i32, i32, i8, [7 x i8] }}
+          {{ [2 x ptr] zeroinitializer, ptr @method, ptr null, i32 0, i32 0, i8 0, [7 x i8] zeroinitializer }}
+        define void @method(ptr %unused) {{
+          ret void
+        }}
+        define void @run(ptr %methods) {{
+          %slot = getelementptr i8, ptr %methods, i64 16
+          %target = load ptr, ptr %slot, !tbaa !21
+          call void %target(ptr %methods)
+          ret void
+        }} {NODES}
+        !20 = !{{!\"methods\", !1, i64 0, !3, i64 16, !3, i64 24, !2, i64 32, !2, i64 36, !1, i64 40}}
+        !21 = !{{!20, !3, i64 16}}"
+    );
+    expect(&text, &[("method 0", "struct methods *", Tbaa)]);
 }

@@ -127,7 +127,13 @@ impl Reader<'_> {
         let innermost = self.innermost(source);
         match self.table.record_of(innermost) {
             Some(record) => {
-                self.holds(place, Seen::Ir(source), if stays { Sign::Field } else { Sign::Records });
+                let sign = match indices {
+                    _ if stays => Sign::Field,
+                    // An array may lie before an object of another type, in the same allocation.
+                    &[index] if self.sources.tbaa.is_present() && self.is_negated(index) => Sign::Blind,
+                    _ => Sign::Records,
+                };
+                self.holds(place, Seen::Ir(source), sign);
                 place = self.table[record].address.into();
             }
             // From LLVM 23 this is all that is left of an index into an array.
@@ -150,6 +156,13 @@ impl Reader<'_> {
             Some(place) => self.define(inst, place),
             None => _ = self.result(inst),
         }
+    }
+
+    fn is_negated(&self, value: Value) -> bool {
+        value.as_inst().is_some_and(|inst| {
+            matches!(self.body[inst].op, Op::Binary(BinaryOp::Sub))
+                && self.body.operands(inst).first().and_then(|&left| self.module.as_unsigned(left)) == Some(0)
+        })
     }
 
     fn byte_gep(&mut self, inst: Inst, base: Value, indices: &[Value]) {

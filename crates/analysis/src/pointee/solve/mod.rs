@@ -4,6 +4,7 @@
 //! one can link others: the cells behind two pointers, or a loaded value and the field that it turns out to be.
 
 mod graph;
+mod interface;
 mod load;
 mod relate;
 mod shape;
@@ -21,6 +22,7 @@ use self::graph::{Listed, Site};
 use self::relate::Pending;
 use super::evidence::{Evidence, FARTHEST, HEARSAY, Level, Link, NAMED, STATED, Sign};
 use super::sources::Languages;
+use super::sources::vtable::Vtables;
 use super::table::{Answer, RecordId, Table, Term, Var};
 
 /// How often answers are checked against those that came after them.
@@ -235,13 +237,15 @@ impl<'m> Solver<'m> {
     }
 
     /// Decides every variable that any evidence reaches.
-    pub fn solve(mut self) -> (Table, Graph) {
+    pub fn solve(mut self, vtables: &Vtables) -> (Table, Graph) {
         self.drain();
         for _ in 0..REVISIONS {
             self.revise();
         }
         self.settle_shapes();
+        self.settle_copied();
         self.settle_enums();
+        self.settle_interfaces(vtables);
         (self.table, self.graph)
     }
 

@@ -27,6 +27,24 @@ impl Solver<'_> {
         }
     }
 
+    /// clang tags each access to a scalar. A parameter that has only untagged ones points to a struct that is copied.
+    pub(super) fn settle_copied(&mut self) {
+        let module = self.module;
+        for (function, _) in module.bodies() {
+            for index in 1..self.table.signature(self.table.content(function)).len() {
+                if let Some(var) = self.table.signature(self.table.content(function))[index].pointee()
+                    && let Some(clue) = self.graph.reason(var)
+                    && let Clue::Holds { term: Term::Scalar(ty), sign: Sign::Blind, .. } = self.graph.clue(clue).0
+                    && ty != Type::I8
+                    && self.table.term(var) == Some(Term::Scalar(ty))
+                {
+                    let shape = self.table.add_record(Origin::Shape, Keyword::None, "");
+                    self.decide(var, Answer::new(Term::Record(shape), Evidence::Shape, GUESS), Some(clue));
+                }
+            }
+        }
+    }
+
     /// A mangled name does not tell an enum from a class. One with no layout that is only ever read whole, as one
     /// integer, is an enum.
     pub(super) fn settle_enums(&mut self) {

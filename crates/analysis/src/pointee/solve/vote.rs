@@ -17,6 +17,8 @@ const FIRM_HOP: Level = 3;
 const FIRM_LEVEL: Level = 18;
 /// More candidates than this are not weighed: the pointer is generic.
 const MOST_CANDIDATES: usize = 12;
+/// A scalar this many of its size from the start is a field rather than an element, if nothing else shows an array.
+const FARTHEST_ELEMENT: i32 = 16;
 
 /// The level at which a neighbour's answer arrives.
 pub(super) fn arrival(answer: Answer, hop: Level) -> Level {
@@ -128,8 +130,11 @@ impl Voter<'_> {
                 let role = if incoming || link == Link::Compare { Role::Source } else { Role::Sink };
                 // What a function returns to one caller, or takes from one, says less about another: it may be generic.
                 let is_sibling = link != Link::Same && self.graph.node(other).learned_forward == Some(!incoming);
-                let weight = link.weight(incoming) / (1 + u32::from(is_sibling));
-                Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(incoming), weight) }
+                // What a function is stated to take, a pointer to it takes too.
+                let forward = incoming
+                    || link == Link::Signature && from.evidence == Evidence::MangledName && from.level == STATED;
+                let weight = link.weight(forward) / (1 + u32::from(is_sibling));
+                Ballot { link: Some(link), ..ballot(role, 0, from, term, link.hop(forward), weight) }
             }
             Clue::Inside { base, offset, is_tagged } => {
                 let from = neighbour(base)?;
@@ -150,7 +155,8 @@ impl Voter<'_> {
     /// Whether a ballot's type could be the variable's: it is at the start, or is one of an array.
     fn proposes(self, ballot: &Ballot) -> bool {
         let size = || self.table.size(self.module, ballot.answer.term).and_then(|size| i32::try_from(size).ok());
-        let in_array = || size().is_some_and(|size| ballot.offset.checked_rem(size) == Some(0));
+        let is_near = |size| ballot.role != Role::Use(Sign::ScalarTag) || ballot.offset / size < FARTHEST_ELEMENT;
+        let in_array = || size().is_some_and(|size| ballot.offset.checked_rem(size) == Some(0) && is_near(size));
         ballot.offset == 0 || !matches!(ballot.role, Role::Use(Sign::Blind | Sign::Access)) && in_array()
     }
 

@@ -10,13 +10,15 @@ use super::itanium::Names;
 use super::{deeper, scalars};
 use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::solve::Solver;
-use crate::pointee::table::{Keyword, Member, Origin, RecordId, Term, Var};
+use crate::pointee::table::{Keyword, Member, Origin, RecordId, Table, Term, Var};
 
 /// The type of `char`, of unions and of arrays in a struct, all of which may alias anything.
 const ANYTHING: &[u8] = b"omnipotent char";
 
 /// Equal nodes are one. Nameless structs of up to this many members are likely to have equals.
 const LARGEST_STRUCTURAL: usize = 3;
+/// No more structs of the IR than this are compared with one that has no name.
+const MOST_RIVALS: usize = 32;
 
 /// What the tag on an access says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -127,6 +129,18 @@ impl Tags {
     }
 }
 
+/// Whether a node has the kind of each field of a struct of the IR. It leaves out just bytes, arrays and unions.
+fn has_same_fields(table: &Table, node: RecordId, named: RecordId) -> bool {
+    table[named].members.iter().all(|field| {
+        match (table[node].member_at(field.offset).filter(|it| it.offset == field.offset), field.term) {
+            (Some(member), Term::Record(_)) => member.term.record().is_some(),
+            (Some(member), term) => table.alike(member.term, term),
+            (None, Term::Record(record)) => table[record].is_union,
+            (None, term) => matches!(term, Term::BYTE | Term::Array { .. }),
+        }
+    })
+}
+
 struct Importer<'a, 'm> {
     solver: &'a mut Solver<'m>,
     names: &'a mut Names<'m>,
@@ -167,17 +181,21 @@ impl<'m> Importer<'_, 'm> {
     /// Merges each struct without a name into the only one of the IR that has its layout and no node of its own.
     fn find_names(&mut self) {
         let table = &self.solver.table;
-        let mut by_offsets = HashMap::<Vec<u64>, Option<RecordId>>::default();
+        let mut by_offsets = HashMap::<Vec<u64>, Vec<RecordId>>::default();
         for (id, record) in table.records().filter(|_| !self.nameless.is_empty()) {
             if record.origin == Origin::Ir && !record.is_union && !table.has_namesake_in(id, Origin::Tbaa) {
-                let offsets = record.members.iter().map(|member| member.offset).collect();
-                by_offsets.entry(offsets).and_modify(|only| *only = None).or_insert(Some(id));
+                by_offsets.entry(record.members.iter().map(|member| member.offset).collect()).or_default().push(id);
             }
         }
-        for (record, offsets) in &self.nameless {
-            if let Some(&Some(named)) = by_offsets.get(offsets) {
-                self.solver.relate(Term::Record(*record), Term::Record(named), Link::Same);
-            }
+        let twin = |(record, offsets): &(RecordId, Vec<u64>)| {
+            let rivals = by_offsets.get(offsets).filter(|rivals| rivals.len() <= MOST_RIVALS)?;
+            let mut twins = rivals.iter().filter(|&&named| rivals.len() == 1 || has_same_fields(table, *record, named));
+            Some((*record, *twins.next().filter(|_| twins.next().is_none())?))
+        };
+        let twins: Vec<_> = self.nameless.iter().filter_map(twin).collect();
+        for (record, named) in twins {
+            self.solver.table[record].is_structural = false;
+            self.solver.relate(Term::Record(record), Term::Record(named), Link::Same);
         }
     }
 
@@ -209,7 +227,7 @@ impl<'m> Importer<'_, 'm> {
         let known = &mut self.solver.table[record];
         (known.has_tags, known.is_structural) = (true, known.name.is_empty() && listed.len() <= LARGEST_STRUCTURAL);
         known.last_start = listed.last().map(|&(_, offset)| offset);
-        if known.name.is_empty() && !known.is_structural {
+        if known.name.is_empty() && listed.len() >= LARGEST_STRUCTURAL {
             self.nameless.push((record, listed.iter().map(|&(_, offset)| offset).collect()));
         }
         self.solver.add_layout(record, Origin::Tbaa, size, members, overlays);
