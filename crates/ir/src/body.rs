@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use bstr::BStr;
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 
 use crate::instruction::Span;
 use crate::{
@@ -119,6 +119,25 @@ impl Body {
     pub fn reserve(&mut self, insts: usize, operands: usize) {
         self.insts.reserve(insts);
         self.operands.reserve(operands);
+    }
+
+    /// Gives back the room that growing left, which would be a third of a module's memory.
+    pub fn shrink_to_fit(&mut self) {
+        fn shrink<K: EntityRef, V: Clone>(map: &mut SecondaryMap<K, V>) {
+            if map.capacity() > map.values().len() {
+                *map = map.clone();
+            }
+        }
+        self.insts.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.calls.shrink_to_fit();
+        self.wrapped.shrink_to_fit();
+        self.locations.shrink_to_fit();
+        self.attachments.shrink_to_fit();
+        self.names.bytes.shrink_to_fit();
+        shrink(&mut self.location_ids);
+        shrink(&mut self.attachment_spans);
+        shrink(&mut self.names.insts);
     }
 
     /// A bound on every instruction's id, for sizing side tables. It is also the next id.

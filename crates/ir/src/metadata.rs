@@ -4,6 +4,7 @@
 //! uniqued: LLVM does that when it reads them, so two equal nodes that are not `distinct` mean the same.
 
 use bstr::BStr;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::debug::{Field, FieldSpec, NodeKind};
@@ -105,6 +106,11 @@ impl Metadata {
     /// Every id, those that nothing refers to as well.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = Md> + use<> {
         (self.base..self.id_bound()).map(Md::at)
+    }
+
+    /// Every id in order, and in parallel if there are enough to be worth waking a thread.
+    pub fn par_ids(&self) -> impl IndexedParallelIterator<Item = Md> + use<> {
+        (self.base..self.id_bound()).into_par_iter().with_min_len(1 << 13).map(Md::at)
     }
 
     /// What an id stands for. A fork sees the ids of its parent as pending.

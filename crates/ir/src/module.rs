@@ -249,7 +249,11 @@ impl Module {
             self.order.iter().filter_map(|&function| Some((function, self.bodies[function].take()?))).collect();
         let batch = batch_size(lent.iter().map(|(_, body)| &**body));
         let results = (lent.par_iter_mut().with_min_len(batch))
-            .map_init(&scratch, |scratch, (function, body)| edit(scratch, self, *function, body))
+            .map_init(&scratch, |scratch, (function, body)| {
+                let result = edit(scratch, self, *function, body);
+                body.shrink_to_fit();
+                result
+            })
             .collect();
         for (function, body) in lent {
             self.bodies[function] = Some(body);

@@ -31,7 +31,7 @@ pub fn retype<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let (output, log) = run(py, || {
         let target = Target::new(llvm, consumer)?;
-        let module = pointee::Module::read(source.bytes()?)?.retype_with(target, &Hints::parse(hints)?)?;
+        let module = pointee::Module::read(&*source.bytes()?)?.retype_with(target, &Hints::parse(hints)?)?;
         let (mut output, log) = (Vec::new(), module.log().clone());
         module.write(if bitcode { Format::Bitcode } else { Format::Text }, &mut output)?;
         // Freed while Python copies the output.

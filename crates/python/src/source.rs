@@ -1,12 +1,13 @@
 //! The forms in which Python hands over IR.
 
-use std::borrow::Cow;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
 use pointee::{Reader, Result};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
+use rayon::iter::Either;
 
 pub enum Source {
     Bytes(PyBackedBytes),
@@ -28,12 +29,12 @@ impl<'py> FromPyObject<'_, 'py> for Source {
 }
 
 impl Source {
-    pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
+    pub fn bytes(&self) -> Result<impl Deref<Target = [u8]>> {
         Ok(match self {
-            Self::Bytes(bytes) => Cow::Borrowed(bytes),
-            Self::Text(text) if could_be_ir(text) => Cow::Borrowed(text.as_bytes()),
-            Self::Text(path) => Reader::load(Path::new(&**path))?.into(),
-            Self::Path(path) => Reader::load(path)?.into(),
+            Self::Bytes(bytes) => Either::Left(&**bytes),
+            Self::Text(text) if could_be_ir(text) => Either::Left(text.as_bytes()),
+            Self::Text(path) => Either::Right(Reader::load(Path::new(&**path))?),
+            Self::Path(path) => Either::Right(Reader::load(path.as_path())?),
         })
     }
 }

@@ -66,6 +66,7 @@ impl<'a> Parser<'a, '_> {
         self.resolve_forward()?;
         self.local_use_list_orders()?;
         self.expect(Kind::CloseBrace)?;
+        self.locals.body.shrink_to_fit();
         Ok(std::mem::take(&mut self.locals))
     }
 

@@ -1,10 +1,14 @@
 //! Finding the top-level entities without parsing them.
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr_iter, memmem};
 use pointee_ir::limits::MAX_ENTITIES;
+use rayon::prelude::*;
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{Result, fail};
+
+/// About how much text one thread outlines at a time.
+const STRETCH_BYTES: usize = 1 << 20;
 
 /// How the end of an entity is found.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +49,7 @@ pub enum Sort {
 }
 
 /// The entities of a module, by sort.
+#[derive(Default)]
 pub struct Outline<'a> {
     pub source: &'a [u8],
     entities: [Vec<Entity>; Sort::Summary as usize + 1],
@@ -64,10 +69,36 @@ impl std::ops::Index<Sort> for Outline<'_> {
 
 impl<'a> Outline<'a> {
     pub fn new(source: &'a [u8], trust: Trust) -> Result<Self> {
-        let mut outline = Self { source, entities: Default::default(), global_names: vec![], node_numbers: vec![] };
+        let mut starts = vec![if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }];
+        if trust == Trust::Lines {
+            let stretches = source.chunks(STRETCH_BYTES).enumerate().skip(1);
+            starts.extend(stretches.filter_map(|(index, text)| Some(index * STRETCH_BYTES + entity_line(text)?)));
+        }
+        let outline = if let [start] = starts[..] {
+            Self::of_stretch(source, start, trust)
+        } else {
+            starts.push(source.len());
+            let stretches = starts.par_windows(2).map(|ends| Self::of_stretch(&source[..ends[1]], ends[0], trust));
+            stretches.reduce_with(Self::join).unwrap_or_default()
+        };
+        match outline.entities.iter().find_map(|entities| entities.get(MAX_ENTITIES)) {
+            Some(extra) => fail(Lexer(source).token(extra.start as usize), "the module has too many entities"),
+            None => Ok(outline),
+        }
+    }
+
+    fn join(mut self, mut next: Self) -> Self {
+        self.entities.iter_mut().zip(&mut next.entities).for_each(|(ours, theirs)| ours.append(theirs));
+        self.global_names.append(&mut next.global_names);
+        self.node_numbers.append(&mut next.node_numbers);
+        Self { source: next.source, ..self }
+    }
+
+    /// The entities from a position to the end of `source`.
+    fn of_stretch(source: &'a [u8], mut position: usize, trust: Trust) -> Self {
+        let mut outline = Self { source, ..Self::default() };
         let lexer = Lexer(source);
         let body_end = memmem::Finder::new("\n}");
-        let mut position = if source.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         let (mut open, mut depth) = (None, 0usize);
         loop {
             let token = lexer.token(position);
@@ -100,11 +131,14 @@ impl<'a> Outline<'a> {
                 _ => {}
             }
         }
-        match outline.entities.iter().find_map(|entities| entities.get(MAX_ENTITIES)) {
-            Some(extra) => fail(lexer.token(extra.start as usize), "the module has too many entities"),
-            None => Ok(outline),
-        }
+        outline
     }
+}
+
+/// The first line of some text that looks like the start of a global or of metadata.
+fn entity_line(text: &[u8]) -> Option<usize> {
+    let mut lines = memchr_iter(b'\n', text).map(|end| end + 1);
+    lines.find(|&start| ["define ", "declare ", "@", "!"].iter().any(|word| text[start..].starts_with(word.as_bytes())))
 }
 
 /// The sort of entity that a token starts, if it does, inside `depth` braces.

@@ -47,14 +47,8 @@ impl DebugInfo {
 impl<'a> Checker<'a> {
     /// Checks all nodes. Returns the first flaw in the debug info, of which the bodies may have found one.
     pub fn metadata_nodes(&self, body_flaw: Option<Box<Fault>>) -> Check<Option<Box<Fault>>> {
-        const WORTH_A_THREAD: usize = 8192;
-        let (metadata, bound) = (&self.module.metadata, self.module.metadata.id_bound());
         let is_suspect = |&md: &Md| self.readable(md).and_then(|()| self.debug_node(md)).is_err();
-        let suspects: Vec<_> = if bound < WORTH_A_THREAD {
-            metadata.ids().filter(is_suspect).collect()
-        } else {
-            (0..bound).into_par_iter().with_min_len(WORTH_A_THREAD).map(Md::at).filter(is_suspect).collect()
-        };
+        let suspects: Vec<_> = self.module.metadata.par_ids().filter(is_suspect).collect();
         let first_among = |roots, check: &dyn Fn(Md) -> Check| {
             let reached = std::cell::LazyCell::new(|| reach::reachable(self.module, roots));
             suspects

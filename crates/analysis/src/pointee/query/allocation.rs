@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use pointee_ir::{Body, Global, Inst, Module, Type, Value};
 use rayon::prelude::*;
 
-use super::call::Finder;
+use super::call::{Finder, indirect_sites};
 use crate::pointee::evidence::{Confidence, Evidence};
 use crate::pointee::sources::allocators::{self, Allocator, Locals, SizeParams};
 use crate::pointee::table::{Term, Var};
@@ -78,20 +78,14 @@ impl Pointees {
         allocators: &HashMap<Global, (Allocator, SizeParams)>,
         finder: &mut Option<Finder<'a>>,
     ) -> HashMap<(Global, Inst), Global> {
-        let in_function = |(function, body): (Global, &'a Body)| {
-            let is_indirect = move |&inst: &Inst| {
-                body[inst].ty == Type::PTR && body.call(inst).is_some_and(|call| !call.callee.is_constant())
-            };
-            body.insts().filter(is_indirect).map(move |inst| (function, inst))
-        };
-        let calls: Vec<_> = module.par_bodies().flat_map_iter(in_function).collect();
-        let hook = |(function, inst)| {
+        let calls = indirect_sites(module).into_iter().filter(|&(_, body, inst, _)| body[inst].ty == Type::PTR);
+        let hook = |(function, _, inst, _)| {
             let callees = self.callees(module, function, inst, finder);
             let size = |callee| allocators.get(callee).map(|&(_, size)| size);
             let first = callees.first().filter(|first| size(first).is_some())?;
             callees.iter().all(|callee| size(callee) == size(first)).then_some(((function, inst), *first))
         };
-        calls.into_iter().filter_map(hook).collect()
+        calls.filter_map(hook).collect()
     }
 
     /// The functions that reach an indirect call, as in a table of allocation hooks.

@@ -1,7 +1,8 @@
 //! Indirect calls: their types, their targets and the receivers of virtual ones.
 
 use foldhash::{HashMap, HashSet};
-use pointee_ir::{ConstKind, Global, Inst, Module, Type, Value};
+use pointee_ir::{Body, Call, ConstKind, Global, Inst, Module, Type, Value};
+use rayon::prelude::*;
 
 use crate::pointee::Pointees;
 use crate::pointee::evidence::Link;
@@ -31,38 +32,40 @@ impl Pointees {
     /// Every indirect call, in the module's order.
     pub fn indirect_calls(&self, module: &Module) -> Vec<IndirectCall> {
         let mut finder = Finder::new(self, module);
-        let mut calls = Vec::new();
-        for (function, body) in module.bodies() {
-            for (inst, call) in body.insts().filter_map(|inst| Some((inst, body.call(inst)?))) {
-                if call.callee.is_constant() {
-                    continue;
-                }
-                let opaque = call.site.signature;
-                let typed = module.types.pointee(self.value(module, function, call.callee));
-                let signature = typed
-                    .filter(|&typed| self.opaque(module, typed) == Some(opaque))
-                    .unwrap_or_else(|| self.twin(module, opaque));
-                let var_of = |value| {
-                    self.spot(module, function, value).place.filter(|place| place.offset == 0).map(|place| place.var)
-                };
-                let dispatch = VirtualCall::of(module, body, inst).filter(|_| self.languages.cplusplus);
-                let class = dispatch.and_then(|dispatch| self.table.term(var_of(dispatch.receiver)?)?.record());
-                let vtable_slot = dispatch.map(|dispatch| dispatch.offset / self.table.pointer_size());
-                let mut targets = match class.zip(vtable_slot) {
-                    Some((class, slot)) => finder.overriders(class, slot),
-                    None => var_of(call.callee).map_or(Vec::new(), |callee| finder.reaching(callee)),
-                };
-                targets.retain(|&target| module[target].content == opaque);
-                let traced = !targets.is_empty();
-                if !traced {
-                    targets = finder.fitting(opaque, signature);
-                }
-                let receiver = class.and_then(|class| self.typed.record(&self.table, class));
-                calls.push(IndirectCall { function, inst, signature, targets, traced, receiver, vtable_slot });
+        let describe = |(function, body, inst, call): (Global, &Body, Inst, Call)| {
+            let opaque = call.site.signature;
+            let typed = module.types.pointee(self.value(module, function, call.callee));
+            let signature = typed
+                .filter(|&typed| self.opaque(module, typed) == Some(opaque))
+                .unwrap_or_else(|| self.twin(module, opaque));
+            let var_of = |value| {
+                self.spot(module, function, value).place.filter(|place| place.offset == 0).map(|place| place.var)
+            };
+            let dispatch = VirtualCall::of(module, body, inst).filter(|_| self.languages.cplusplus);
+            let class = dispatch.and_then(|dispatch| self.table.term(var_of(dispatch.receiver)?)?.record());
+            let vtable_slot = dispatch.map(|dispatch| dispatch.offset / self.table.pointer_size());
+            let mut targets = match class.zip(vtable_slot) {
+                Some((class, slot)) => finder.overriders(class, slot),
+                None => var_of(call.callee).map_or(Vec::new(), |callee| finder.reaching(callee)),
+            };
+            targets.retain(|&target| module[target].content == opaque);
+            let traced = !targets.is_empty();
+            if !traced {
+                targets = finder.fitting(opaque, signature);
             }
-        }
-        calls
+            let receiver = class.and_then(|class| self.typed.record(&self.table, class));
+            IndirectCall { function, inst, signature, targets, traced, receiver, vtable_slot }
+        };
+        indirect_sites(module).into_iter().map(describe).collect()
     }
+}
+
+/// The calls through a pointer, in the module's order.
+pub(super) fn indirect_sites(module: &Module) -> Vec<(Global, &Body, Inst, Call<'_>)> {
+    let sites = module.par_bodies().flat_map_iter(|(function, body)| {
+        body.insts().filter_map(move |inst| Some((function, body, inst, body.call(inst)?)))
+    });
+    sites.filter(|(.., call)| !call.callee.is_constant()).collect()
 }
 
 /// Finds the targets of calls.
@@ -84,16 +87,12 @@ impl<'a> Finder<'a> {
         let mut is_taken = vec![false; module.global_bound()];
         let mut constants: Vec<Value> =
             module.globals().filter(|(_, it)| it.function().is_none()).flat_map(|(_, it)| it.operands()).collect();
-        for (_, body) in module.bodies() {
-            for inst in body.insts() {
-                let operands = body.call(inst).map_or(body.operands(inst), |call| call.arguments);
-                constants.extend(
-                    operands
-                        .iter()
-                        .filter(|&&it| it.is_constant() && module.constant_type(it).index() >= Type::PTR.index()),
-                );
-            }
-        }
+        let operands = module.par_bodies().flat_map_iter(|(_, body)| {
+            body.insts().flat_map(|inst| body.call(inst).map_or(body.operands(inst), |call| call.arguments))
+        });
+        constants.par_extend(
+            operands.filter(|&&it| it.is_constant() && module.constant_type(it).index() >= Type::PTR.index()),
+        );
         let mut seen = HashSet::default();
         while let Some(constant) = constants.pop() {
             let kind = module.constants.get(constant).map(|constant| &constant.kind);

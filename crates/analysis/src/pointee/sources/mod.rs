@@ -22,6 +22,7 @@ mod written;
 use bstr::ByteSlice;
 use pointee_ir::debug::dwarf::{DW_LANG_Rust, DW_TAG_typedef};
 use pointee_ir::{AttachmentKind, Field, Module, Node, NodeKind};
+use rayon::prelude::*;
 
 use self::annotations::Annotations;
 use self::debug::DebugTypes;
@@ -82,9 +83,8 @@ struct Nodes<'m> {
 impl<'m> Nodes<'m> {
     fn of(module: &'m Module) -> Self {
         let metadata = &module.metadata;
-        let mut nodes = Self::default();
         let has_heap_sites = module.flag("CodeView").is_some();
-        for node in metadata.ids().filter_map(|md| metadata.node(md)) {
+        let sort = |mut nodes: Self, node: Node<'m>| {
             match node.kind {
                 NodeKind::LocalVariable => nodes.types.extend(node.node(Field::Type)),
                 NodeKind::DerivedType if node.number(Field::Tag) == DW_TAG_typedef => nodes.typedefs.push(node),
@@ -95,8 +95,17 @@ impl<'m> Nodes<'m> {
                 }
                 _ => {}
             }
-        }
-        nodes
+            nodes
+        };
+        let parts = metadata.par_ids().filter_map(|md| metadata.node(md)).fold(Self::default, sort);
+        parts.reduce_with(Self::join).unwrap_or_default()
+    }
+
+    fn join(mut self, mut next: Self) -> Self {
+        self.tuples.append(&mut next.tuples);
+        self.typedefs.append(&mut next.typedefs);
+        self.types.append(&mut next.types);
+        self
     }
 }
 

@@ -139,6 +139,7 @@ impl<'a> BodyReader<'a> {
             }
         }
         self.finish()?;
+        self.body.shrink_to_fit();
         let (body, attachments) = (Box::new(std::mem::take(&mut self.body)), std::mem::take(&mut self.attachments));
         Ok(Definition { function, body, attachments, personality: self.personality.take() })
     }

@@ -59,20 +59,13 @@ impl Lowering {
 
 /// Finds the repairs in parallel, since metadata is most of a module with debug info, and then makes them.
 pub(super) fn lower(module: &mut Module, lowering: &Lowering, tally: &mut Tally) -> Lost {
-    const NODES_PER_TASK: usize = 1 << 14;
     let inspector = Inspector::new(module, lowering);
-    let inspect = |task: usize| {
-        let mut repairs = Vec::new();
-        let ids = (task * NODES_PER_TASK..module.metadata.id_bound()).take(NODES_PER_TASK).map(Md::at);
-        for node in ids.filter_map(|md| module.metadata.node(md)) {
-            inspector.inspect(node, &mut |repair| repairs.push((node.id, repair)));
-        }
+    let inspect = |mut repairs: Vec<_>, node: Node<'_>| {
+        inspector.inspect(node, &mut |repair| repairs.push((node.id, repair)));
         repairs
     };
-    let repairs: Vec<_> = match module.metadata.id_bound().div_ceil(NODES_PER_TASK) {
-        ..=1 => vec![inspect(0)],
-        tasks => (0..tasks).into_par_iter().map(inspect).collect(),
-    };
+    let nodes = module.metadata.par_ids().filter_map(|md| module.metadata.node(md));
+    let repairs: Vec<_> = nodes.fold(Vec::new, inspect).collect();
     let mut lost = Lost::default();
     repairs.into_iter().flatten().for_each(|(md, repair)| apply(module, lowering, md, repair, &mut lost, tally));
     lost
