@@ -2,7 +2,7 @@
 
 use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{AttrKind, Type, TypeKind, Types, Version, Versions};
+use pointee_ir::{AttrKind, Field, Type, TypeKind, Types, Version, Versions};
 
 /// The first version in which a parameter can state its number.
 pub const NUMBERED_PARAMS: u8 = 10;
@@ -33,6 +33,10 @@ pub fn type_versions(kind: AttrKind) -> (Versions, Option<Versions>) {
     };
     (Versions::ALL.since(typed), Some(Versions::ALL.until(bare)))
 }
+
+/// Fields of debug info with their old name, and the last version that has it.
+pub const RENAMED_FIELDS: [(Field, &str, u8); 2] =
+    [(Field::RetainedNodes, "variables", 6), (Field::RangesBaseAddress, "debugBaseAddress", 10)];
 
 /// The bits of `spFlags:` that were fields of their own.
 pub const SUBPROGRAM_BOOLS: [(&str, u64); 3] =

@@ -49,6 +49,8 @@ evidence! {
     Access = "access",
     /// The offsets and sizes of several accesses.
     Shape = "shape",
+    /// The same parameter of functions with the same signature or a like name.
+    Peers = "peers",
     /// The pointer is used at unrelated types, as a `void *` is.
     Conflict = "conflict",
     /// Nothing is known.

@@ -7,6 +7,7 @@ mod flow;
 mod hints;
 mod interfaces;
 mod mangling;
+mod peers;
 mod queries;
 mod tbaa;
 mod uses;

@@ -169,3 +169,15 @@ fn a_padded_initialiser_fills_the_struct_that_has_its_fields() {
     );
     expect(&text, &[("method 0", "struct methods *", Tbaa)]);
 }
+
+#[test]
+fn a_tag_names_the_scalar_that_the_optimiser_loads_as_another() {
+    let text = format!(
+        "define float @f(ptr %p) {{
+          %v = load float, ptr %p, !tbaa !20
+          ret float %v
+        }} {NODES}
+        !20 = !{{!2, !2, i64 0}}"
+    );
+    expect(&text, &[("f 0", "i32 *", Tbaa)]);
+}

@@ -89,8 +89,11 @@ impl Parser<'_, '_> {
     /// A field that the schema has under another name. Returns its slot, unless it has been read here.
     fn old_field(&mut self, label: Token, name: &[u8], fields: &mut Fields) -> Result<Option<usize>> {
         let (mask, bits) = match (fields.kind, name) {
-            (NodeKind::Subprogram, b"variables") => {
-                return self.require(label, until(6)).map(|()| fields.kind.slot(Field::RetainedNodes));
+            (kind, _)
+                if let Some(&(field, _, last)) = words::RENAMED_FIELDS.iter().find(|row| row.1.as_bytes() == name)
+                    && let Some(slot) = kind.slot(field) =>
+            {
+                return self.require(label, kind.fields()[slot].versions.until(last)).map(|()| Some(slot));
             }
             (NodeKind::Module, b"isysroot" | b"sysroot") => {
                 self.require(label, until(10))?;

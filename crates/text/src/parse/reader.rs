@@ -16,7 +16,7 @@ use super::metadata::rename_bit_pieces;
 use super::outline::{Entity, Outline, Sort};
 use super::parser::{Harvest, Parser};
 use super::properties::Properties;
-use super::rules::Evidence;
+use super::rules::{Evidence, until};
 use super::scope::{Name, Scope, checked_name, quote};
 use super::{Result, fail};
 
@@ -26,6 +26,8 @@ const CHUNK_BYTES: usize = 1 << 18;
 const HEADER_BYTES: usize = 200;
 /// The first version in which the numbers of globals may have gaps.
 const GLOBAL_NUMBER_GAPS: u8 = 19;
+/// The last version in which the linker's options are a module flag.
+const LINKER_OPTIONS_FLAG: u8 = 4;
 
 struct Reader<'a> {
     module: Module,
@@ -57,6 +59,10 @@ pub fn read(outline: &Outline<'_>, rules: Option<Version>, pointers: Pointers) -
         parser.use_list_orders(&outline[Sort::UseListOrder], settled)?;
         parser.summaries(&outline[Sort::Summary])
     })?;
+    let has_linker_flag = pointers == Pointers::Typed && reader.module.flag("Linker Options").is_some();
+    if has_linker_flag && reader.module.named_nodes("llvm.linker.options").is_empty() {
+        reader.evidence.note(until(LINKER_OPTIONS_FLAG));
+    }
     reader.module.dialect.version = rules.unwrap_or(reader.evidence.version(version)?);
     if reader.module.dialect.version == Version::OLDEST {
         rename_bit_pieces(&mut reader.module.metadata);

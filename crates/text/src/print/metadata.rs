@@ -118,7 +118,10 @@ impl Printer<'_> {
         }
         let may_be_integer = matches!(spec.ty, FieldType::Size | FieldType::Bound | FieldType::BigInt);
         let integer = if may_be_integer { self.integer_in(word) } else { None };
-        self.label(spec.field.keyword());
+        match words::RENAMED_FIELDS.iter().find(|&&(field, _, last)| field == spec.field && self.version <= last) {
+            Some((_, old, _)) => self.label(old),
+            None => self.label(spec.field.keyword()),
+        };
         match (spec.ty, number.unwrap_or(0), integer) {
             (FieldType::Text, ..) => {
                 self.quoted(word.reference().and_then(|md| metadata.string(md)).unwrap_or_default())

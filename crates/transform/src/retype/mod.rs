@@ -36,7 +36,7 @@ pub fn retype(
     profile.check_triple(module)?;
     // Typed bitcode may hold what even its own version upgrades on reading.
     let own = module.dialect;
-    if own.version < target || (own.is_typed() && own.version > target) {
+    if own.version < target || own.is_typed() {
         upgrade::upgrade(module, Dialect { version: target.max(own.version), ..own }, outcome)?;
     }
     // Those passes go on after an obstacle, so that one refusal lists the lowering's too.

@@ -92,7 +92,8 @@ fn state_pointee(module: &Module, list: &mut AttrListData, kind: AttrKind, index
 
 pub(super) fn misfits(upgrade: &mut Upgrade<'_>) -> usize {
     let misfits = |module: &Module, attribute: &Attribute, ty| !typing::attribute_fits(module, attribute, ty);
-    if upgrade.rises() { edit_values(upgrade.module, misfits, |_, _, _| None) } else { 0 }
+    // The typed versions let some be written that they drop on reading.
+    if upgrade.rises() || upgrade.target.is_typed() { edit_values(upgrade.module, misfits, |_, _, _| None) } else { 0 }
 }
 
 pub(super) fn pointees(upgrade: &mut Upgrade<'_>) -> usize {

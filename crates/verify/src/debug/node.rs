@@ -4,6 +4,7 @@
 use pointee_ir::debug::admitted::tag_since;
 use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::*;
+use pointee_ir::debug::{FieldSpec, FieldType};
 use pointee_ir::{Field, Md, Node, NodeKind, Vocabulary};
 
 use super::references::{self, Target};
@@ -20,7 +21,9 @@ impl<'a> Checker<'a> {
         let keyword = node.kind.keyword();
         self.available(node.kind.versions(), keyword)?;
         if self.rules < pointee_ir::Version::CURRENT {
-            for (spec, _) in node.fields() {
+            // What a field means when it is left out, it also means where it does not exist.
+            let is_stated = |&(spec, _): &(&FieldSpec, _)| spec.default == 0 || node.number(spec.field) != spec.default;
+            for (spec, _) in node.fields().filter(is_stated) {
                 self.available(spec.versions, format_args!("`{}:` of `{keyword}`", spec.field.keyword()))?;
             }
         }
@@ -42,7 +45,13 @@ impl<'a> Checker<'a> {
 
     fn references(&self, node: Node<'a>) -> Check {
         let metadata = &self.module.metadata;
-        for (spec, word) in node.fields().filter(|(_, word)| word.reference().is_some()) {
+        for (spec, word) in node.fields() {
+            if let FieldType::Named(_, largest) = spec.ty {
+                ensure!(metadata.as_number(word) <= Some(largest), "`{}:` is out of range", spec.field.keyword());
+            }
+            if word.reference().is_none() {
+                continue;
+            }
             let fits = match references::target(node.kind, spec.field) {
                 Target::Anything => true,
                 Target::One(sorts) => sorts.admit(metadata, word.reference()),

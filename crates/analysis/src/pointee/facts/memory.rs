@@ -99,7 +99,7 @@ impl Reader<'_> {
         // With a struct's tag the access is a fact about that struct, wherever the pointer to it came from.
         let tagged = tag.within.and_then(|(record, offset)| Place::from(self.table[record].address).plus(offset));
         if !self.is_pointer(ty) {
-            let seen = Seen::Ir(if tag.is_scalar { self.module.types.scalar(ty) } else { ty });
+            let seen = Seen::Ir(if tag.is_scalar { tag.number.unwrap_or(self.module.types.scalar(ty)) } else { ty });
             match tagged {
                 Some(field) if !tag.is_scalar => self.note(Fact::Holds { place: field, seen, sign }),
                 Some(_) => {}

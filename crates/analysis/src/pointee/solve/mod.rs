@@ -6,6 +6,7 @@
 mod graph;
 mod interface;
 mod load;
+mod peers;
 mod relate;
 mod shape;
 mod verdict;
@@ -242,6 +243,7 @@ impl<'m> Solver<'m> {
         for _ in 0..REVISIONS {
             self.revise();
         }
+        self.settle_by_peers();
         self.settle_shapes();
         self.settle_copied();
         self.settle_enums();

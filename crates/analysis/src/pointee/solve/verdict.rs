@@ -15,7 +15,7 @@ const CLEAR_MAJORITY: u32 = 80;
 const MAJORITY: u32 = 60;
 
 impl Solver<'_> {
-    fn voter(&self) -> Voter<'_> {
+    pub(super) fn voter(&self) -> Voter<'_> {
         Voter { module: self.module, table: &self.table, graph: &self.graph }
     }
 
@@ -23,6 +23,13 @@ impl Solver<'_> {
         let voter = Voter { module: self.module, table: &self.table, graph: &self.graph };
         self.ballots.clear();
         self.ballots.extend(self.graph.clues(var).filter_map(|(id, clue)| voter.ballot(id, clue)));
+    }
+
+    /// A neighbour that took its type from a variable is no witness for it.
+    pub(super) fn collect_independent_ballots(&mut self, var: Var) {
+        self.collect_ballots(var);
+        let graph = &self.graph;
+        self.ballots.retain(|ballot| graph.neighbour(ballot.clue).is_none_or(|other| graph.leader(other) != Some(var)));
     }
 
     /// Whether the ballots name so many unrelated types that the variable is a `void *`.
@@ -117,10 +124,7 @@ impl Solver<'_> {
 
     /// A better answer for a variable, with the ballot that proposes it.
     fn vote_again(&mut self, var: Var, before: Answer) -> Option<(Answer, Ballot)> {
-        self.collect_ballots(var);
-        // A neighbour that took its type from this variable is no witness for it.
-        let graph = &self.graph;
-        self.ballots.retain(|ballot| graph.neighbour(ballot.clue).is_none_or(|other| graph.leader(other) != Some(var)));
+        self.collect_independent_ballots(var);
         let candidates = self.voter().candidates(var, &self.ballots);
         let &Candidate { ballot, support } = candidates.first()?;
         if self.is_generic(&candidates) {
@@ -135,7 +139,7 @@ impl Solver<'_> {
     }
 
     /// Takes back the answers that follow from a variable's, and returns their variables.
-    fn retract_followers(&mut self, leader: Var) -> Vec<Var> {
+    pub(super) fn retract_followers(&mut self, leader: Var) -> Vec<Var> {
         let mut followers = vec![leader];
         let mut next = 0;
         while let Some(&var) = followers.get(next) {

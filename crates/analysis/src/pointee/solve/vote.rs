@@ -227,10 +227,10 @@ impl Voter<'_> {
         }
     }
 
-    /// Whether a ballot is an argument that is only the first member of a candidate. Callers do not cast to a derived
-    /// type: the callee does.
+    /// Whether a ballot is the parameter of a function pointer, and only the first member of a candidate. The
+    /// function then casts it. A direct caller may as well have done that, which leaves no trace.
     fn is_passed_base(self, ballot: &Ballot, candidate: Term) -> bool {
-        let is_argument = ballot.role == Role::Source && matches!(ballot.link, Some(Link::Argument | Link::Signature));
+        let is_argument = ballot.role == Role::Source && ballot.link == Some(Link::Signature);
         let base = ballot.answer.term;
         is_argument
             && base != candidate

@@ -45,7 +45,11 @@ impl Unit<'_> {
         // Only a definition sees enough to say that it takes anything.
         let is_sure = self.pointees.confidence(var) <= Confidence::High
             || answer.evidence == Evidence::Conflict && !is_declaration;
-        (is_sure && answer.evidence != Evidence::Shape).then_some((answer.level, is_declaration, answer.evidence))
+        (is_sure && !matches!(answer.evidence, Evidence::Shape | Evidence::Peers)).then_some((
+            answer.level,
+            is_declaration,
+            answer.evidence,
+        ))
     }
 }
 

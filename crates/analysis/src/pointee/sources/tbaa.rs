@@ -27,6 +27,8 @@ pub struct Tag {
     pub within: Option<(RecordId, i64)>,
     /// What an accessed pointer is declared to point to.
     pub pointee: Option<Var>,
+    /// The integer or float that it names. The optimiser may load or store that as another of its size.
+    pub number: Option<Type>,
     /// Whether it names the accessed type, rather than allow any.
     pub is_scalar: bool,
     /// Whether the module has tags, so that an access without a type in one is suspect.
@@ -123,7 +125,8 @@ impl Tags {
             let term = importer.term(access);
             let pointee = term.and_then(Term::pointee).filter(|&var| importer.solver.table.is_stated(var));
             let within = record.zip(offset.try_into().ok());
-            (md, Tag { within, pointee, is_scalar: term.is_some(), is_expected: true })
+            let number = if let Some(Term::Scalar(ty)) = term { Some(ty) } else { None };
+            (md, Tag { within, pointee, number, is_scalar: term.is_some(), is_expected: true })
         });
         Self(tags.collect())
     }

@@ -14,7 +14,7 @@ mod vector;
 mod wide;
 mod x86;
 
-use pointee_ir::{Body, Builder, CastOp, ConstKind, Edit, Global, Inst, Module, Op, Version};
+use pointee_ir::{AttrKind, Body, Builder, Call, CastOp, ConstKind, Edit, Global, Inst, Module, Op, Version};
 
 use self::callees::Callees;
 use super::constants::{self, ConstantMap};
@@ -120,7 +120,8 @@ fn call(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst:
     let Some(call) = builder.body.call(inst) else { return Edit::Keep };
     let (lowering, callee) = (site.lowering, call.callee);
     let fault = (lowering.convention_fault(call.site.convention))
-        .or_else(|| call.bundles().find_map(|(bundle, inputs)| lowering.bundle_fault(&bundle.tag, inputs)));
+        .or_else(|| call.bundles().find_map(|(bundle, inputs)| lowering.bundle_fault(&bundle.tag, inputs)))
+        .or_else(|| idle_token_fault(builder.module, lowering, call));
     if let Some(fault) = fault {
         site.refuse(builder, inst, fault);
     }
@@ -132,6 +133,16 @@ fn call(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst:
         }
         _ => callee.as_global().map_or(Edit::Keep, |callee| callees.lower(site, builder, inst, callee)),
     }
+}
+
+/// Before LLVM 21, only a convergent call may have a convergence token.
+fn idle_token_fault(module: &Module, lowering: &Lowering, call: Call<'_>) -> Option<String> {
+    call.bundles().find(|(bundle, _)| bundle.tag == "convergencectrl" && lowering.crosses(21))?;
+    let callee = call.callee.as_global().map(|callee| &module[callee]);
+    let mut lists = [call.site.attrs].into_iter().chain(callee.and_then(|callee| Some(callee.function()?.attrs)));
+    let is_convergent = callee.is_some_and(|callee| callee.is_reserved())
+        || lists.any(|list| module.attrs.has(module.attrs[list].function, AttrKind::Convergent));
+    (!is_convergent).then(|| lowering.needs("a convergence token on a call that is not `convergent`", Version(21)))
 }
 
 /// In a Windows exception handler, a call that does not name the handler counts as unreachable.

@@ -1,7 +1,7 @@
 //! Metadata that the target would reject or read too much into. It carries along the kinds that it does not know.
 
 use pointee_ir::debug::{Field, NodeKind};
-use pointee_ir::{Attachment, AttachmentKind, Builder, Inst, Md, Module, Op, Type, Vocabulary, Word};
+use pointee_ir::{Attachment, AttachmentKind, Builder, FlagBehavior, Inst, Md, Module, Op, Type, Vocabulary, Word};
 use smallvec::SmallVec;
 
 use super::expressions::Lost;
@@ -15,9 +15,10 @@ pub(super) fn lower(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, 
     let goes = |attachment: &Attachment| match attachment.kind {
         AttachmentKind::TBAA => false,
         AttachmentKind::DI_ASSIGN_ID => {
+            let is_on_memory =
+                || module.called_intrinsic(body, inst).is_some_and(|it| it.name().starts_with("llvm.mem"));
             lowering.predates(NodeKind::AssignId.versions())
-                || (target < 21
-                    && module.called_intrinsic(body, inst).is_some_and(|callee| !callee.name().starts_with("llvm.mem")))
+                || (target < 22 && op.call_id().is_some() && !is_on_memory())
         }
         AttachmentKind::ALIAS_SCOPE | AttachmentKind::NOALIAS => lowering.loses_scopes,
         AttachmentKind::RANGE if target < 17 && module.types.lanes(body[inst].ty).is_some() => true,
@@ -80,12 +81,13 @@ pub(super) fn lower_outside_bodies(module: &mut Module, lowering: &Lowering, los
         module[global].attachments = attachments;
     }
 
-    const MAX: i64 = 7;
-    const MIN: u64 = 8;
-    for flag in module.named_nodes("llvm.module.flags").to_vec().into_iter().filter(|_| lowering.target < 15) {
+    let lacks_min = lowering.predates(FlagBehavior::Min.versions());
+    for flag in module.named_nodes("llvm.module.flags").to_vec().into_iter().filter(|_| lacks_min) {
         let Some(node) = module.metadata.node(flag) else { continue };
-        if node.element(0).and_then(|behaviour| module.metadata_int(behaviour)) == Some(MIN) {
-            let (mut words, distinct, max) = (node.words().to_vec(), node.distinct, module.int(Type::I32, MAX));
+        if node.element(0).and_then(|behaviour| module.metadata_int(behaviour)) == Some(FlagBehavior::Min.code().into())
+        {
+            let (mut words, distinct, max) =
+                (node.words().to_vec(), node.distinct, module.int(Type::I32, FlagBehavior::Max.code().into()));
             words[0] = Word::from(module.metadata.add_value(max));
             module.metadata.define_list(flag, NodeKind::Tuple, distinct, &words);
             tally.lowered("module flag behaviour Min");
