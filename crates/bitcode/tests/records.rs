@@ -34,7 +34,7 @@ fn module(producer: &str, blocks: &[(u32, Records)]) -> Vec<u8> {
             if id == OWN { write(writer) } else { writer.block(id, write) }
         }
     });
-    writer.finish()
+    writer.finish().concat()
 }
 
 #[track_caller]

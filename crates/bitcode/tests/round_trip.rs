@@ -8,11 +8,14 @@ use std::sync::LazyLock;
 
 use common::{assemble, parse, print, read, seeded};
 use modules::{MODULES, text_for};
-use pointee_bitcode::write;
 use pointee_ir::Version;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
+
+fn write(module: &pointee_ir::Module) -> Result<Vec<u8>, pointee_bitcode::Error> {
+    pointee_bitcode::write(module).map(|pieces| pieces.concat())
+}
 
 /// The lines of a module's text, but for the order of its structs and comdats, which bitcode does not keep.
 fn lines(text: &str) -> Vec<&str> {

@@ -5,6 +5,8 @@ use crate::{Abbreviation, BlockInfo, Encoding, Rest, SET_BLOCK_ID, Sink, TOP_LEV
 /// Writes a stream, or a part of one block that is [appended](Self::append) later.
 #[derive(Debug)]
 pub struct Writer<'a> {
+    /// The bytes before those of the sink.
+    pieces: Vec<Vec<u8>>,
     sink: Sink,
     info: &'a BlockInfo,
     scope: Scope<'a>,
@@ -35,22 +37,29 @@ impl<'a> Writer<'a> {
     pub fn new(magic: [u8; 4], info: &'a BlockInfo) -> Self {
         let mut sink = Sink::default();
         sink.align().extend(magic);
-        Self { sink, info, scope: Scope { width: TOP_LEVEL_WIDTH, abbreviations: &[] } }
+        Self { pieces: Vec::new(), sink, info, scope: Scope { width: TOP_LEVEL_WIDTH, abbreviations: &[] } }
     }
 
     /// A writer of entries for a kind of block.
     pub fn part_of(block: u32, info: &'a BlockInfo) -> Self {
-        Self { sink: Sink::default(), info, scope: Scope::of(block, info) }
+        Self { pieces: Vec::new(), sink: Sink::default(), info, scope: Scope::of(block, info) }
     }
 
-    /// Moves the entries of a part here. One that holds blocks or blobs must follow a block or another such part.
+    /// Moves the records of a part here.
     pub fn append(&mut self, part: &mut Writer<'_>) {
         self.sink.append(&mut part.sink);
     }
 
-    /// The bytes of the stream.
-    pub fn finish(mut self) -> Vec<u8> {
-        std::mem::take(self.sink.align())
+    /// Takes over a part that is all blocks, without copying it. It must follow a block or another such part.
+    pub fn adopt(&mut self, part: Writer<'_>) {
+        self.pieces.push(std::mem::take(self.sink.align()));
+        self.pieces.extend(part.finish());
+    }
+
+    /// The bytes of the stream, in pieces.
+    pub fn finish(mut self) -> Vec<Vec<u8>> {
+        self.pieces.push(std::mem::take(self.sink.align()));
+        self.pieces
     }
 
     /// Writes a block with whatever `content` writes.
@@ -61,12 +70,12 @@ impl<'a> Writer<'a> {
         self.sink.vbr(self.scope.width.into(), 4);
         let bytes = self.sink.align();
         bytes.extend([0; 4]);
-        let start = bytes.len();
+        let (start, piece) = (bytes.len(), self.pieces.len());
         let result = content(self);
         self.sink.fixed(builtin::END_BLOCK, self.scope.width);
-        let bytes = self.sink.align();
-        let words = ((bytes.len() - start) / 4) as u32;
-        bytes[start - 4..start].copy_from_slice(&words.to_le_bytes());
+        let last = self.sink.align();
+        let words = ((self.pieces[piece..].iter().map(Vec::len).sum::<usize>() + last.len() - start) / 4) as u32;
+        self.pieces.get_mut(piece).unwrap_or(last)[start - 4..start].copy_from_slice(&words.to_le_bytes());
         self.scope = outer;
         result
     }

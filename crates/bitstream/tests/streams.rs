@@ -35,7 +35,7 @@ fn stream(runs: &[Records], blob: &[u8]) -> Vec<u8> {
             writer.blob_record(9, &[], blob.chunks(3));
         });
     });
-    writer.finish()
+    writer.finish().concat()
 }
 
 /// The records of the inner block, with a blob's bytes as operands.
@@ -112,7 +112,10 @@ fn a_block_has_the_bits_that_the_format_gives() {
     // Enter (2 bits), id 8 (8), width 3 (4); one word; unabbreviated (3), code (6), count (6), two chunks, end.
     let header: u32 = 1 | 8 << 2 | 3 << 10;
     let content: u32 = 3 | 1 << 3 | 1 << 9 | 0b10_0001 << 15 | 1 << 21;
-    assert_eq!(writer.finish(), [*b"TEST", header.to_le_bytes(), 1u32.to_le_bytes(), content.to_le_bytes()].concat());
+    assert_eq!(
+        writer.finish().concat(),
+        [*b"TEST", header.to_le_bytes(), 1u32.to_le_bytes(), content.to_le_bytes()].concat()
+    );
 }
 
 #[test]
@@ -124,7 +127,7 @@ fn literals_cannot_stand_for_any_amount_of_operands() {
         writer.block_info();
         writer.block(INNER, |writer| writer.record(1, &[0; 200]));
     });
-    assert_eq!(read(&writer.finish()).map_err(|error| error.kind), Err(ErrorKind::TooManyOperands));
+    assert_eq!(read(&writer.finish().concat()).map_err(|error| error.kind), Err(ErrorKind::TooManyOperands));
 }
 
 #[test]

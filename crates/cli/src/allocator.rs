@@ -13,7 +13,7 @@ use std::ptr::{self, null_mut};
 /// The alignment of every block, and the step between the smallest sizes.
 const GRAIN: usize = CHUNK.align();
 /// Larger blocks come from the system.
-const LARGEST: usize = 128 << 10;
+const LARGEST: usize = 32 << 10;
 const CLASSES: usize = Class::of(LARGEST).index + 1;
 /// What blocks are cut from.
 const CHUNK: Layout = Layout::new::<Chunk>();

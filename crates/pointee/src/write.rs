@@ -45,8 +45,12 @@ impl Module {
 
     /// The module as bitcode. One older than LLVM 7 is upgraded to that.
     pub fn to_bitcode(&self) -> Result<Vec<u8>> {
+        Ok(self.bitcode_pieces()?.concat())
+    }
+
+    fn bitcode_pieces(&self) -> Result<Vec<Vec<u8>>> {
         if self.ir.dialect.version < Version::OLDEST_WRITTEN {
-            return self.clone().convert(Version::OLDEST_WRITTEN.0)?.to_bitcode();
+            return self.clone().convert(Version::OLDEST_WRITTEN.0)?.bitcode_pieces();
         }
         pointee_bitcode::write(&self.ir).map_err(|error| Error::Bitcode(error.to_string()))
     }
@@ -55,7 +59,7 @@ impl Module {
     pub fn write(&self, format: Format, out: &mut (dyn Write + Send)) -> Result<()> {
         match format {
             Format::Text => pointee_text::print(&self.ir, out),
-            Format::Bitcode => out.write_all(&self.to_bitcode()?),
+            Format::Bitcode => self.bitcode_pieces()?.iter().try_for_each(|piece| out.write_all(piece)),
         }
         .map_err(|source| Error::Write { path: None, source })
     }

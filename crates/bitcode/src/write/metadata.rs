@@ -12,6 +12,8 @@ use crate::error::Result;
 
 /// The nodes that make one task.
 const TASK_NODES: usize = 8192;
+/// The tasks that are encoded before any is appended, which bounds what is held twice.
+const WAVE_TASKS: usize = 64;
 
 /// The runs that entries are written in. LLVM reads this order fastest: a node that is not distinct follows its
 /// operands, so it can be uniqued at once.
@@ -179,10 +181,11 @@ pub fn write(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer<'_
         Ok(part)
     };
     let tasks: Vec<_> = order.distinct.chunks(TASK_NODES).chain(order.uniqued.chunks(TASK_NODES)).collect();
-    let parts: Vec<Result<_>> =
-        if tasks.len() > 2 { tasks.par_iter().map(encode).collect() } else { tasks.iter().map(encode).collect() };
-    for part in parts {
-        writer.append(&mut part?);
+    for wave in tasks.chunks(WAVE_TASKS) {
+        let parts: Vec<Result<_>> = wave.par_iter().with_min_len(2).map(encode).collect();
+        for part in parts {
+            writer.append(&mut part?);
+        }
     }
 
     for named in &module.named_metadata {

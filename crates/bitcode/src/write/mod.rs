@@ -27,10 +27,10 @@ use crate::Error;
 use crate::codes::{self, MAGIC, block, identification, module as code};
 use crate::error::Result;
 
-/// The module as bitcode of its own dialect, which must be that of LLVM 7 or later.
+/// The module as bitcode of its own dialect, which must be that of LLVM 7 or later. It comes in pieces.
 ///
 /// The module must be well formed. Nothing is checked but what the encoding has no room for.
-pub fn write(module: &Module) -> std::result::Result<Vec<u8>, Error> {
+pub fn write(module: &Module) -> std::result::Result<Vec<Vec<u8>>, Error> {
     let version = module.dialect.version;
     if version < Version::OLDEST_WRITTEN {
         return Err(Error::unwritable(format_args!("{version} is older than {}", Version::OLDEST_WRITTEN)));
@@ -52,7 +52,7 @@ pub fn write(module: &Module) -> std::result::Result<Vec<u8>, Error> {
 fn module_block(numbering: &Numbering<'_>, info: &BlockInfo, writer: &mut Writer<'_>) -> Result<Vec<u8>> {
     let (strings, bodies) = rayon::join(|| declarations(numbering, info, writer), || bodies(numbering, info));
     for part in bodies {
-        writer.append(&mut part?);
+        writer.adopt(part?);
     }
     strings
 }

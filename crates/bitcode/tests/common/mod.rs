@@ -22,7 +22,7 @@ pub fn print(module: &Module) -> String {
 }
 
 pub fn assemble(text: &str, version: u8) -> Vec<u8> {
-    pointee_bitcode::write(&parse(text, version)).unwrap()
+    pointee_bitcode::write(&parse(text, version)).unwrap().concat()
 }
 
 /// The first module of an input.
