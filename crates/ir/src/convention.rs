@@ -7,9 +7,6 @@ pub struct Convention(pub u16);
 impl Convention {
     pub const C: Self = Self(ccc as u16);
     pub const FAST: Self = Self(fastcc as u16);
-    pub const PTX_KERNEL: Self = Self(ptx_kernel as u16);
-    pub const SPIR_FUNC: Self = Self(spir_func as u16);
-    pub const SPIR_KERNEL: Self = Self(spir_kernel as u16);
 }
 
 names! {

@@ -285,15 +285,6 @@ impl Metadata {
         })
     }
 
-    /// Replaces every reference that a node holds.
-    pub fn map_references(&mut self, mut map: impl FnMut(Md) -> Md) {
-        for word in &mut self.words {
-            if let Some(md) = word.reference() {
-                *word = map(md).into();
-            }
-        }
-    }
-
     /// An empty arena whose ids continue after this one's.
     pub fn fork(&self) -> Self {
         Self { base: self.id_bound(), ..Self::default() }

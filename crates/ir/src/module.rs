@@ -230,8 +230,8 @@ impl Module {
     /// The defined functions, in order and in parallel.
     pub fn par_bodies(&self) -> impl IndexedParallelIterator<Item = (Global, &Body)> {
         let bodies: Vec<_> = self.bodies().collect();
-        let batch = batch_size(bodies.iter().map(|&(_, body)| body));
-        bodies.into_par_iter().with_min_len(batch)
+        let (fewest, most) = task_lengths(bodies.iter().map(|&(_, body)| body));
+        bodies.into_par_iter().with_min_len(fewest).with_max_len(most)
     }
 
     /// Changes every body in parallel, and returns the results in order. Meanwhile the module has no bodies.
@@ -247,8 +247,8 @@ impl Module {
     ) -> Vec<R> {
         let mut lent: Vec<_> =
             self.order.iter().filter_map(|&function| Some((function, self.bodies[function].take()?))).collect();
-        let batch = batch_size(lent.iter().map(|(_, body)| &**body));
-        let results = (lent.par_iter_mut().with_min_len(batch))
+        let (fewest, most) = task_lengths(lent.iter().map(|(_, body)| &**body));
+        let results = (lent.par_iter_mut().with_min_len(fewest).with_max_len(most))
             .map_init(&scratch, |scratch, (function, body)| {
                 let result = edit(scratch, self, *function, body);
                 body.shrink_to_fit();
@@ -262,10 +262,16 @@ impl Module {
     }
 }
 
-/// How many bodies a task takes at least. A small module is one task, since waking a thread would cost more.
-fn batch_size<'a>(bodies: impl Iterator<Item = &'a Body>) -> usize {
+/// How many bodies a task takes at least and at most.
+///
+/// A small module is one task, since waking a thread would cost more. A large one is many, since bodies differ so
+/// much in size that a few long tasks would leave threads idle.
+fn task_lengths<'a>(bodies: impl ExactSizeIterator<Item = &'a Body>) -> (usize, usize) {
     const WORTH_A_THREAD: usize = 2000;
-    if bodies.map(Body::inst_bound).sum::<usize>() < WORTH_A_THREAD { usize::MAX } else { 1 }
+    const FEWEST_TASKS: usize = 32;
+    let (count, insts) = (bodies.len(), bodies.map(Body::inst_bound).sum::<usize>());
+    let tasks = (insts / WORTH_A_THREAD).min(FEWEST_TASKS);
+    if tasks == 0 { (usize::MAX, usize::MAX) } else { (1, count.div_ceil(tasks)) }
 }
 
 /// Names with ids of their own.

@@ -87,7 +87,7 @@ fn calls_lead_to_their_callees() {
 #[test]
 fn a_hint_outranks_the_evidence_and_spreads() {
     let module = Module::read(LIST).unwrap();
-    let hints = Hints::parse("# The payload.\r\nstruct node:2 = double *\r\n").unwrap();
+    let hints = Hints::parse("# Any line end.\r\n# The payload.\rstruct node:2 = double *\r\n").unwrap();
     let analysis = module.analyse_with(&hints).unwrap();
     assert_eq!(analysis.explain("%struct.node:2").unwrap().answer.evidence, Evidence::Hint);
     assert_eq!(type_at(&analysis, "push:data"), "double*");

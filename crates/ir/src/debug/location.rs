@@ -5,7 +5,7 @@ use std::fmt;
 use bstr::BString;
 
 use super::{Field, NodeKind};
-use crate::{Attachment, AttachmentKind, Body, Global, Inst, Md, Metadata, Module, Node, Word};
+use crate::{Attachment, AttachmentKind, Body, Global, Inst, Md, Module, Node};
 
 /// The `DILocation` of an instruction or debug record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,21 +32,6 @@ impl Location {
             atom_rank: node.number(Field::AtomRank) as u8,
             atom_group: node.number(Field::AtomGroup),
         })
-    }
-
-    /// Adds a `DILocation` node that holds the location.
-    pub fn to_node(self, metadata: &mut Metadata) -> Md {
-        let mut number = |number: u64| if number == 0 { Word::NULL } else { metadata.number(number) };
-        let fields = [
-            (Field::Scope, self.scope.into()),
-            (Field::InlinedAt, self.inlined_at.into()),
-            (Field::Line, number(self.line.into())),
-            (Field::Column, number(self.column.into())),
-            (Field::IsImplicitCode, number(self.implicit.into())),
-            (Field::AtomRank, number(self.atom_rank.into())),
-            (Field::AtomGroup, number(self.atom_group)),
-        ];
-        metadata.add_node(NodeKind::Location, false, &fields)
     }
 }
 

@@ -35,8 +35,8 @@ pub(crate) struct Resolved {
 impl Hints {
     /// Reads lines of `PATH = TYPE`. A path is one that [`Analysis::explain`](super::Analysis::explain) takes.
     pub fn parse(text: &str) -> Result<Self> {
-        let lines =
-            (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
+        let lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
         let parse =
             |(number, line): (usize, &str)| match line.rsplit_once('=').map(|(path, ty)| [path, ty].map(str::trim)) {
                 Some([path, ty]) if !path.is_empty() && !ty.is_empty() => {

@@ -22,7 +22,7 @@ impl DebugTypes {
     }
 
     /// States the types of functions and globals. `typed` are the nodes whose types the bodies will ask for.
-    pub fn read<'m>(solver: &mut Solver<'m>, typedefs: &[Node<'m>], typed: &[Node<'m>]) -> Self {
+    pub fn read<'m>(solver: &mut Solver<'m>, typedefs: &[Node<'m>], typed: &[Md]) -> Self {
         let module = solver.module;
         let mut importer = Importer::new(typedefs);
         for (global, _) in module.globals() {
@@ -32,7 +32,11 @@ impl DebugTypes {
                 None => {}
             }
         }
-        typed.iter().for_each(|&ty| _ = importer.import(solver, Some(ty)));
+        for &ty in typed {
+            if !importer.terms.contains_key(&ty) {
+                importer.import(solver, module.metadata.node(ty));
+            }
+        }
         Self(importer.terms)
     }
 }

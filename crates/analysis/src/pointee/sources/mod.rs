@@ -21,7 +21,7 @@ mod written;
 
 use bstr::ByteSlice;
 use pointee_ir::debug::dwarf::{DW_LANG_Rust, DW_TAG_typedef};
-use pointee_ir::{AttachmentKind, Field, Module, Node, NodeKind};
+use pointee_ir::{AttachmentKind, Field, Md, Module, Node, NodeKind};
 use rayon::prelude::*;
 
 use self::annotations::Annotations;
@@ -77,7 +77,7 @@ struct Nodes<'m> {
     tuples: Vec<Node<'m>>,
     typedefs: Vec<Node<'m>>,
     /// The types of local variables.
-    types: Vec<Node<'m>>,
+    types: Vec<Md>,
 }
 
 impl<'m> Nodes<'m> {
@@ -86,9 +86,9 @@ impl<'m> Nodes<'m> {
         let has_heap_sites = module.flag("CodeView").is_some();
         let sort = |mut nodes: Self, node: Node<'m>| {
             match node.kind {
-                NodeKind::LocalVariable => nodes.types.extend(node.node(Field::Type)),
+                NodeKind::LocalVariable => nodes.types.extend(node.reference(Field::Type)),
                 NodeKind::DerivedType if node.number(Field::Tag) == DW_TAG_typedef => nodes.typedefs.push(node),
-                NodeKind::CompositeType | NodeKind::BasicType if has_heap_sites => nodes.types.push(node),
+                NodeKind::CompositeType | NodeKind::BasicType if has_heap_sites => nodes.types.push(node.id),
                 NodeKind::Tuple if (2..=5).contains(&node.words().len()) => {
                     let is_debug_list = node.element_nodes().next().is_some_and(|first| first.kind != NodeKind::Tuple);
                     nodes.tuples.extend((!is_debug_list).then_some(node));
