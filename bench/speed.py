@@ -1,10 +1,10 @@
 """Races each command against LLVM 22. Those that analyse race LLVM merely reading and writing."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from .common import POINTEE, run, table
+from .common import POINTEE, ROOT, run, table
 from .timing import Cost, milliseconds, race
 
 READ_AND_PRINT = "opt-22 -S {bc} -o {out}.ll"
@@ -23,20 +23,26 @@ JOBS = {
 }
 
 
-def commands(job: str, module: Path, scratch: Path) -> tuple[list[object], list[object]]:
+def races(module: Path, scratch: Path, runs: int, threads: Sequence[int] = ()) -> dict[str, list[Cost]]:
+    """For each job, what it costs LLVM, pointee, and pointee on some other numbers of threads."""
     files = {"bc": module, "ll": scratch / "input.ll", "out": scratch / "output"}
-    ours, theirs = ([word.format(**files) for word in template.split()] for template in JOBS[job])
-    if str(files["ll"]) in ours:
-        run("llvm-dis-22", module, "-o", files["ll"])
-    return [POINTEE, *ours], [*theirs]
+    run("llvm-dis-22", module, "-o", files["ll"])
+    ways = ["pointee", *(f"pointee -j{count}" for count in threads)]
+    entrants = {job: [rival, *(f"{way} {ours}" for way in ways)] for job, (ours, rival) in JOBS.items()}
+    templates = list(dict.fromkeys(template for listed in entrants.values() for template in listed))
+    commands = [[POINTEE if word == "pointee" else word.format(**files) for word in it.split()] for it in templates]
+    costs = dict(zip(templates, race(commands, runs), strict=True))
+    return {job: [costs[template] for template in listed] for job, listed in entrants.items()}
 
 
 def corpus(modules: list[Path], scratch: Path, runs: int) -> None:
+    results = [races(module, scratch, runs) for module in modules]
+
     def row(job: str) -> list[str]:
-        costs = [race(commands(job, module, scratch), runs) for module in modules]
-        speeds = [theirs.seconds / ours.seconds for ours, theirs in costs]
-        memory = geometric_mean(ours.mebibytes / theirs.mebibytes for ours, theirs in costs)
-        mean = milliseconds(geometric_mean(ours.seconds for ours, _ in costs))
+        costs = [result[job] for result in results]
+        speeds = [theirs.seconds / ours.seconds for theirs, ours in costs]
+        memory = geometric_mean(ours.mebibytes / theirs.mebibytes for theirs, ours in costs)
+        mean = milliseconds(geometric_mean(ours.seconds for _, ours in costs))
         return [job, mean, f"{geometric_mean(speeds):.1f}×", f"{min(speeds):.1f}×", f"{memory:.2f}"]
 
     header = ["Job", "Time", "As fast as LLVM", "Worst module", "Share of LLVM's memory"]
@@ -44,14 +50,13 @@ def corpus(modules: list[Path], scratch: Path, runs: int) -> None:
 
 
 def one_module(title: str, module: Path, scratch: Path, runs: int) -> None:
-    def rows() -> Iterator[list[str]]:
-        rivals: dict[str, Cost] = {}
-        for job, (_, rival) in JOBS.items():
-            ours, theirs = commands(job, module, scratch)
-            cost, alone, *rest = race([ours, [POINTEE, "-j1", *ours[1:]], *([] if rival in rivals else [theirs])], runs)
-            llvm = rivals.setdefault(rival, rest[0]) if rest else rivals[rival]
-            ratios = (f"{other.seconds / cost.seconds:.1f}×" for other in (llvm, alone))
-            yield [job, str(cost), str(llvm), *ratios]
+    run("cargo", "build", "-q", "--release", "-p", "pointee-bitstream", "--example", "walk", cwd=ROOT)
+    (walk,) = race([[ROOT / "target/release/examples/walk", module]], runs)
 
-    header = ["Job", "pointee", "LLVM", "As fast as LLVM", "As fast as one thread"]
-    table(f"{title}: {module.stat().st_size:,} bytes of bitcode", header, rows())
+    def row(job: str, llvm: Cost, ours: Cost, alone: Cost) -> list[str]:
+        ratios = [llvm.seconds / ours.seconds, alone.seconds / ours.seconds, alone.seconds / walk.seconds]
+        return [job, str(ours), str(llvm), *(f"{ratio:.2f}×" for ratio in ratios)]
+
+    header = ["Job", "pointee", "LLVM", "As fast as LLVM", "As fast as one thread", "One thread against the walk"]
+    rows = (row(job, *costs) for job, costs in races(module, scratch, runs, threads=[1]).items())
+    table(f"{title}: {module.stat().st_size:,} bytes, walked in {milliseconds(walk.seconds)}", header, rows)

@@ -31,13 +31,13 @@ def seconds(command: Sequence[object]) -> float:
     return elapsed
 
 
-def peak_memory(command: Sequence[object]) -> float:
+def cost(command: Sequence[object]) -> Cost:
     with tempfile.NamedTemporaryFile("r") as log:
-        seconds(["time", "-f", "%M", f"--output={log.name}", *command])
-        return int(log.read()) / 1024
+        return Cost(seconds(["time", "-f", "%M", f"--output={log.name}", *command]), int(log.read()) / 1024)
 
 
 def race(commands: Sequence[Sequence[object]], runs: int) -> list[Cost]:
-    """The best of interleaved runs of each command, and its peak memory."""
-    rounds = [[seconds(command) for command in commands] for _ in range(runs)]
-    return [Cost(min(times), peak_memory(command)) for command, *times in zip(commands, *rounds, strict=True)]
+    """The best of interleaved runs of each command, and its peak memory in the first."""
+    firsts = [cost(command) for command in commands]
+    rounds = [[seconds(command) for command in commands] for _ in range(runs - 1)]
+    return [Cost(min([first.seconds, *later]), first.mebibytes) for first, *later in zip(firsts, *rounds, strict=True)]

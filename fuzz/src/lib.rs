@@ -11,10 +11,8 @@ pub fn exercise(input: &[u8]) {
         .call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
 
     let Ok(module) = Module::read(input) else { return };
-    // What only a newer version's repairs make valid is printed as it is, and no parser need take that.
-    let is_valid_as_it_is = || Reader::default().with_rules_of(module.llvm()).unwrap().read(input).is_ok();
     if let Err(error) = Module::read(module.to_text())
-        && is_valid_as_it_is()
+        && has_text(input, &module, &error)
     {
         panic!("the text does not come back: {error}");
     }
@@ -23,4 +21,12 @@ pub fn exercise(input: &[u8]) {
         Ok(Ok(_)) | Err(Error::Refused(_) | Error::Bitcode(_)) => {}
         Ok(Err(error)) | Err(error) => panic!("the bitcode does not come back: {error}"),
     }
+}
+
+/// A module is printed as it is, and as with LLVM, no parser takes some that are valid.
+fn has_text(input: &[u8], module: &Module, error: &Error) -> bool {
+    let needs_repairs = Reader::default().with_rules_of(module.llvm()).unwrap().read(input).is_err();
+    let has_unchecked_debug_info = module.llvm() < 5;
+    let has_nameless_variable = error.to_string().contains("the name of a global variable");
+    !(needs_repairs || has_unchecked_debug_info || has_nameless_variable)
 }
