@@ -4,6 +4,7 @@ mod analysis;
 mod errors;
 mod module;
 mod source;
+mod text;
 mod threads;
 
 use pyo3::prelude::*;

@@ -10,10 +10,11 @@ use pointee::types::Hints;
 use pointee::{Format, Log, Reader, Target};
 use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 
 use crate::analysis::Analysis;
 use crate::source::Source;
+use crate::text::TextWriter;
 use crate::threads::run;
 
 /// Recovers the pointee types and returns typed-pointer IR, as text or with `bitcode` as bytes.
@@ -29,17 +30,18 @@ pub fn retype<'py>(
     hints: &str,
     bitcode: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (output, log) = run(py, || {
+    let (mut bytes, mut text) = (Vec::new(), TextWriter::default());
+    let log = run(py, || {
         let target = Target::new(llvm, consumer)?;
         let module = pointee::Module::read(&*source.bytes()?)?.retype_with(target, &Hints::parse(hints)?)?;
-        let (mut output, log) = (Vec::new(), module.log().clone());
-        module.write(if bitcode { Format::Bitcode } else { Format::Text }, &mut output)?;
+        if bitcode { module.write(Format::Bitcode, &mut bytes) } else { module.write(Format::Text, &mut text) }?;
+        let log = module.log().clone();
         // Freed while Python copies the output.
         rayon::spawn(|| drop(module));
-        Ok((output, log))
+        Ok(log)
     })?;
     warn(py, &log, &Log::default())?;
-    Ok(if bitcode { PyBytes::new(py, &output).into_any() } else { PyString::from_bytes(py, &output)?.into_any() })
+    Ok(if bitcode { PyBytes::new(py, &bytes).into_any() } else { text.take(py)?.into_any() })
 }
 
 /// Issues the warnings and notes that are new since an earlier log.

@@ -130,3 +130,9 @@ def test_the_examples_in_the_docs_run(root, tmp_path, monkeypatch):
         doctest.DocTestParser().get_doctest("\n".join(sessions), {}, "docs", None, 0)
     )
     assert attempted and not failed
+
+
+def test_a_text_of_several_batches_comes_back_whole():
+    source = "".join(f'@g{number} = constant [10000 x i8] c"{"x" * 10_000}"\n' for number in range(5000))
+    source += "@last = global ptr @g0\n"
+    assert pointee.retype(source) == pointee.Module(source).retype().to_text()

@@ -12,6 +12,7 @@ use super::instruction::Operands;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::rules::{since, until};
+use super::scope::checked_name;
 use super::{Result, fail};
 
 /// A call of an intrinsic that the module does not declare, whose callee is yet to be set.
@@ -185,7 +186,7 @@ impl Parser<'_, '_> {
                 if actual == ty { Ok(global.into()) } else { self.mismatch(token, actual, ty) }
             }
             Callee::Undeclared(token) => {
-                let (inst, name) = (Inst::at(self.locals.body.inst_bound()), self.name(token));
+                let (inst, name) = (Inst::at(self.locals.body.inst_bound()), checked_name(token, self.source)?);
                 self.note_debug_intrinsic(token, Intrinsic::from_name(name.text()));
                 self.locals.undeclared.push(Undeclared { inst, name: name.text().into(), token, signature });
                 Ok(self.module.undef(ty))

@@ -71,6 +71,7 @@ fn in_a_function() {
         ("br label «%x»", "type `label`"),
         ("«%x» = add i8 1, 1", "defined twice"),
         ("«\"a\0\":» ret void", "zero byte"),
+        ("call void «@\"llvm.lifetime.start.\\00\"»(ptr null)", "zero byte"),
         ("call void «@llvm.nothing»()", "not defined"),
         ("«%0» = add i8 1, 1", "expected the number 1"),
         ("«%y» = fence seq_cst", "no result to name"),
