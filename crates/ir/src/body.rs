@@ -121,7 +121,7 @@ impl Body {
         self.operands.reserve(operands);
     }
 
-    /// Gives back the room that growing left, which would be a third of a module's memory.
+    /// Gives back the room that growing left, about a seventh of a large module's memory.
     pub fn shrink_to_fit(&mut self) {
         fn shrink<K: EntityRef, V: Clone>(map: &mut SecondaryMap<K, V>) {
             if map.capacity() > map.values().len() {

@@ -69,9 +69,11 @@ impl<'m> Solver<'m> {
 
     /// Whether the little that is known about a variable fits a struct.
     fn may_be(&mut self, var: Var, record: RecordId) -> bool {
+        if self.table.is_stated(var) {
+            return false;
+        }
         self.collect_independent_ballots(var);
-        !self.table.is_stated(var)
-            && (self.ballots.is_empty() || self.voter().support(&self.ballots, Term::Record(record)) >= LEAST_SUPPORT)
+        self.ballots.is_empty() || self.voter().support(&self.ballots, Term::Record(record)) >= LEAST_SUPPORT
     }
 }
 
