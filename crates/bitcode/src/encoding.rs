@@ -1,6 +1,6 @@
 //! How small things are packed into numbers, in both directions.
 
-use pointee_ir::{Align, AttrKind, BinaryOp, CastOp, Field, Flags, NodeKind, Op, Version};
+use pointee_ir::{Align, BinaryOp, CastOp, Field, Flags, NodeKind, Op};
 
 use crate::error::Result;
 
@@ -88,12 +88,16 @@ pub fn encode_flags(op: Op, flags: Flags) -> u64 {
     set.map(|(bit, _)| 1 << bit).sum()
 }
 
-/// The version from which an attribute states its type, rather than meaning the pointee.
-pub fn states_type_since(kind: AttrKind) -> u8 {
-    match kind {
-        AttrKind::StructRet => 12,
-        AttrKind::InAlloca => 13,
-        _ => 9,
+pointee_ir::dated! {
+    /// A way to encode something that only some versions have, whatever their text says.
+    pub enum Encoding {
+        BlockAddressUsers = "a function lists the others that use its block addresses" since 15,
+        GepFlags = "a constant GEP has its flags as an operand" since 19,
+        SplatNumbers = "a number of vector type is a splat" since 19,
+        PoisonEmptyArrays = "`[]` is poison rather than undefined" since 20,
+        ErrnoInMemory = "`memory` has the layout with `errnomem`" since 21,
+        TargetInMemory = "`memory` has the layout with the target's places" since 23,
+        SwappedAccessors = "a property's setter and getter are in each other's place" until 21,
     }
 }
 
@@ -108,11 +112,6 @@ pub const POINTER_AUTHENTICATION: [(Field, u32, u32); 5] = [
 
 /// The fields that follow the numbers of a fixed-point type since LLVM 23.
 pub const FIXED_POINT_PLACE: [Field; 3] = [Field::File, Field::Line, Field::Scope];
-
-/// Whether a version's `llvm-as` and `llvm-dis` have the setter and getter of a property in each other's place.
-pub fn swaps_accessors(version: Version) -> bool {
-    version < 22
-}
 
 /// The bit of a unit's language which says that it is a `sourceLanguageName`.
 pub const VERSIONED_LANGUAGE: u64 = 1 << 63;

@@ -186,7 +186,7 @@ fn the_dialect_is_the_producers_as_far_as_the_constructs_allow() {
         ("LLVM99.0.0", opaque, 23),
     ];
     for (producer, types, version) in cases {
-        assert_eq!(read(&module(producer, &[(TYPES, types)])).unwrap().dialect.version, version, "{producer}");
+        assert_eq!(read(&module(producer, &[(TYPES, types)])).unwrap().dialect.version.0, version, "{producer}");
     }
 }
 

@@ -152,7 +152,7 @@ proptest! {
         *at.get_mut(&mut bytes) ^= 1u8 << bit;
         if let Ok(module) = read(&bytes) {
             print(&module);
-            if pointee_verify::verify(&module, None).is_ok() && let Ok(bytes) = write(&module) {
+            if pointee_verify::verify_as_written(&module).is_ok() && let Ok(bytes) = write(&module) {
                 prop_assert!(read(&bytes).is_ok());
             }
         }

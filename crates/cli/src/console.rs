@@ -87,8 +87,11 @@ impl Console {
         log.warnings.iter().for_each(|warning| self.show(titled(Level::WARNING, warning)));
         log.notes.iter().for_each(|note| self.show(titled(Level::NOTE, note)));
         if self.verbose && !log.changes.is_empty() {
-            let lines: Vec<_> =
-                log.changes.iter().map(|(change, count)| format!("{count:>8}  {}", plain(change))).collect();
+            let lines: Vec<_> = log
+                .changes
+                .iter()
+                .map(|(change, count)| format!("{count:>8}  {}", plain(&change.to_string())))
+                .collect();
             self.show(titled(Level::NOTE, &format!("what changed\n{}", lines.join("\n"))));
         }
         Status::Done

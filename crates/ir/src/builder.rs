@@ -10,7 +10,7 @@ use crate::{
 /// Appends instructions to the end of a block.
 ///
 /// In a typed module it casts addresses and arguments as needed, so a pass is written once for both dialects.
-/// An ill-typed instruction gets the type `void`, for the verifier to report.
+/// An ill-typed instruction is a bug in the pass, and panics.
 pub struct Builder<'a> {
     pub module: &'a Module,
     pub body: &'a mut Body,
@@ -60,7 +60,12 @@ impl<'a> Builder<'a> {
     /// Appends an instruction whose type follows from its operands.
     pub fn emit(&mut self, op: Op, flags: Flags, operands: &[Value]) -> Value {
         let ty = typing::result_type(self.module, op, operands, |index| self.type_of(operands[index]));
-        self.push(op, ty.unwrap_or(Type::VOID), flags, operands)
+        self.push(
+            op,
+            ty.unwrap_or_else(|error| panic!("a pass built an ill-typed `{}`: {error}", op.keyword())),
+            flags,
+            operands,
+        )
     }
 
     /// An integer constant with the type of `value`.
@@ -96,6 +101,11 @@ impl<'a> Builder<'a> {
         } else {
             self.cast(CastOp::BitCast, value, ty)
         }
+    }
+
+    /// The same bits as another type, which may be a pointer where the value is an integer, or the reverse.
+    pub fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
+        self.cast(CastOp::reinterpreting(&self.module.types, self.type_of(value), ty), value, ty)
     }
 
     /// Cuts or extends an integer, or each lane of a vector, to the width of `ty`.
@@ -154,6 +164,24 @@ impl<'a> Builder<'a> {
         self.emit(Op::InsertElement, Flags::empty(), &[vector, element, self.index(lane)])
     }
 
+    /// Sets a field, element or lane.
+    pub fn insert_member(&mut self, whole: Value, member: Value, index: u32) -> Value {
+        if self.module.types.lanes(self.type_of(whole)).is_some() {
+            self.insert_lane(whole, member, index)
+        } else {
+            self.insert_value(whole, member, index)
+        }
+    }
+
+    /// A vector or an aggregate from its members.
+    pub fn assemble(&mut self, ty: Type, members: &[Value]) -> Value {
+        let mut whole = self.module.undef(ty);
+        for (&member, index) in members.iter().zip(0..) {
+            whole = self.insert_member(whole, member, index);
+        }
+        whole
+    }
+
     fn index(&self, index: u32) -> Value {
         self.module.int(Type::I32, index.into())
     }
@@ -172,15 +200,14 @@ impl<'a> Builder<'a> {
     /// Calls anything. Pointer arguments are cast to the types of the parameters.
     pub fn call_with(&mut self, site: CallSite, callee: Value, arguments: &[Value]) -> Value {
         let types = &self.module.types;
-        let signature = types.signature(site.signature);
+        let signature = types.signature(site.signature).expect("a call has a function type");
         let mut operands = SmallVec::<[Value; 8]>::from_slice(&[callee]);
         for (index, &argument) in arguments.iter().enumerate() {
-            let pointer =
-                signature.and_then(|signature| signature.params.get(index)).filter(|&&ty| types.pointee(ty).is_some());
+            let pointer = signature.params.get(index).filter(|&&ty| types.pointee(ty).is_some());
             operands.push(pointer.map_or(argument, |&ty| self.bitcast(argument, ty)));
         }
         let op = Op::Call(self.body.calls.push(site));
-        self.push(op, signature.map_or(Type::VOID, |signature| signature.result), Flags::empty(), &operands)
+        self.push(op, signature.result, Flags::empty(), &operands)
     }
 
     pub fn jump(&mut self, target: Block) {
@@ -202,10 +229,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn add_incoming(&mut self, phi: Value, value: Value, block: Block) {
-        if let Some(phi) = phi.as_inst() {
-            let operands = [self.body.operands(phi), &[value, block.into()]].concat();
-            self.body.set_operands(phi, &operands);
-        }
+        let phi = phi.as_inst().expect("a phi is an instruction");
+        let operands = [self.body.operands(phi), &[value, block.into()]].concat();
+        self.body.set_operands(phi, &operands);
     }
 }
 

@@ -176,6 +176,11 @@ impl Constants {
         value.as_const().map_or(Extent::LEAF, |constant| *self.pool.facts(constant.index()))
     }
 
+    /// Every constant so far, garbage too. Each comes after its operands.
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &ConstData> {
+        (0..self.id_bound()).map(|index| &self[Const::at(index)])
+    }
+
     /// A bound on every id so far, for sizing side tables.
     pub fn id_bound(&self) -> usize {
         self.pool.len()

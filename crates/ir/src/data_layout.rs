@@ -80,6 +80,11 @@ impl DataLayout {
         self.text.as_ref()
     }
 
+    /// Whether the string has a specification, such as `i128:128`, with or without more parts after those given.
+    pub fn states(&self, wanted: &str) -> bool {
+        self.text.split_str("-").any(|spec| matches!(spec.strip_prefix(wanted.as_bytes()), Some([] | [b':', ..])))
+    }
+
     /// The pointers of an address space. One that is not specified has those of space 0.
     #[inline]
     pub fn pointer(&self, space: u32) -> PointerSpec {

@@ -4,8 +4,8 @@ use bstr::BString;
 
 use crate::vocabulary::Vocabulary;
 use crate::{
-    Align, AttrList, BinaryOp, CastOp, Convention, DebugRecord, FlagRule, Flags, FloatPredicate, IntPredicate, Opcode,
-    Ordering, RmwOp, Tail, Type, Value, Version, Versions,
+    Align, AttrList, BinaryOp, BundleTag, CastOp, Convention, DebugRecord, FlagRule, Flags, FloatPredicate,
+    IntPredicate, Opcode, Ordering, RmwOp, Tail, Type, Value, Version, Versions,
 };
 
 /// What an instruction or a constant expression does, with everything about it that is not an operand.
@@ -228,6 +228,13 @@ pub struct InstData {
 
 const _: () = assert!(size_of::<InstData>() == 24);
 
+impl Bundle {
+    /// The tag, if it means something to LLVM.
+    pub fn known_tag(&self) -> Option<BundleTag> {
+        BundleTag::from_keyword(&self.tag)
+    }
+}
+
 impl Op {
     /// The opcode, unless the operation's own vocabulary names it.
     #[inline]
@@ -271,6 +278,11 @@ impl Op {
 
     /// Whether a version has the operation as a constant expression.
     pub fn is_constant_expression_in(self, version: Version) -> bool {
+        self.constant_versions().is_some_and(|versions| versions.contains(version))
+    }
+
+    /// The versions that have the operation as a constant expression, if any does.
+    pub fn constant_versions(self) -> Option<Versions> {
         use {BinaryOp::*, CastOp::*};
         let last = match self {
             Self::Gep { .. } | Self::ExtractElement | Self::InsertElement | Self::ShuffleVector => u8::MAX,
@@ -282,9 +294,9 @@ impl Op {
             Self::Select => 16,
             Self::FNeg => 15,
             Self::Binary(_) | Self::ExtractValue | Self::InsertValue => 14,
-            _ => return false,
+            _ => return None,
         };
-        self.versions().until(last).contains(version)
+        Some(self.versions().until(last))
     }
 
     /// The flags that the operation can have, and since when.

@@ -13,6 +13,8 @@ pub struct Align(NonZeroU8);
 
 impl Align {
     pub const ONE: Self = Self(NonZeroU8::MIN);
+    /// 2^29 bytes.
+    pub const MAX_BEFORE_LLVM_14: Self = Self(NonZeroU8::MIN.saturating_add(29));
     const MAX_LOG2: u32 = 32;
 
     pub fn from_log2(log2: u64) -> Option<Self> {

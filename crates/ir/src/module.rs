@@ -10,8 +10,9 @@ use rayon::prelude::*;
 use crate::interner::Interner;
 use crate::layout::LayoutCache;
 use crate::{
-    AttachmentKind, Attributes, Body, Comdat, ComdatData, Constants, DataLayout, Dialect, Function, Global, GlobalData,
-    GlobalKind, Inst, Intrinsic, Md, Metadata, SyncScope, Type, Types, Value, ValueKind,
+    AttachmentKind, AttrKind, AttrList, AttrSet, Attributes, Body, Call, Comdat, ComdatData, Constants, DataLayout,
+    Dialect, Function, Global, GlobalData, GlobalKind, Inst, Intrinsic, Md, Metadata, SyncScope, Triple, Type, Types,
+    Value, ValueKind, typing,
 };
 
 /// `!name = !{…}`
@@ -34,8 +35,10 @@ pub struct AsmTarget {
 #[derive(Clone)]
 pub struct Module {
     pub dialect: Dialect,
+    /// Whether the file named the release that wrote it. Otherwise the version is only the likeliest.
+    pub states_version: bool,
     pub source_filename: BString,
-    pub triple: BString,
+    pub triple: Triple,
     /// Module-level assembly, each line ended by a newline.
     pub asm: BString,
     /// Assembly before the first of these has no target of its own.
@@ -79,8 +82,9 @@ impl Module {
     pub fn new(dialect: Dialect) -> Self {
         let module = Self {
             dialect,
+            states_version: false,
             source_filename: BString::default(),
-            triple: BString::default(),
+            triple: Triple::default(),
             asm: BString::default(),
             asm_targets: Vec::new(),
             types: Types::default(),
@@ -145,8 +149,23 @@ impl Module {
             ValueKind::Const(constant) => self.constants[constant].ty,
             ValueKind::Block(_) => Type::LABEL,
             ValueKind::Wrapped(_) | ValueKind::Metadata(_) => Type::METADATA,
-            ValueKind::Inst(_) | ValueKind::Param(_) | ValueKind::Pending(_) => Type::VOID,
+            ValueKind::Inst(_) | ValueKind::Param(_) | ValueKind::Pending(_) => {
+                panic!("{value:?} has no type outside a body")
+            }
         }
+    }
+
+    /// Whether a call, or the function that it names, has an attribute.
+    pub fn call_has(&self, call: Call<'_>, kind: AttrKind) -> bool {
+        let has = |list: AttrList| self.attrs.has(self.attrs[list].function, kind);
+        let callee =
+            typing::strip_pointer_casts(self, None, call.callee).as_global().and_then(|callee| self[callee].function());
+        has(call.site.attrs) || callee.is_some_and(|callee| has(callee.attrs))
+    }
+
+    /// The attributes of a function itself, or none for another global.
+    pub fn function_attrs(&self, function: Global) -> AttrSet {
+        self[function].function().map_or(AttrSet::EMPTY, |function| self.attrs[function.attrs].function)
     }
 
     /// The intrinsic that an instruction calls.

@@ -1,7 +1,7 @@
 //! The words that instructions are made of.
 
-use crate::Versions;
 use crate::vocabulary::Vocabulary;
+use crate::{Type, Types, Versions};
 
 vocabulary! {
     /// The instructions that have a record code to themselves. [`BinaryOp`] and [`CastOp`] hold the rest.
@@ -96,6 +96,17 @@ vocabulary! {
         BitCast = "bitcast" 11,
         AddrSpaceCast = "addrspacecast" 12,
         PtrToAddr = "ptrtoaddr" 13 since 22,
+    }
+}
+
+impl CastOp {
+    /// The cast that keeps the bits of a value.
+    pub fn reinterpreting(types: &Types, from: Type, to: Type) -> Self {
+        match [from, to].map(|ty| types.address_space(ty).is_some()) {
+            [true, false] => Self::PtrToInt,
+            [false, true] => Self::IntToPtr,
+            _ => Self::BitCast,
+        }
     }
 }
 

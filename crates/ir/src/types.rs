@@ -298,6 +298,11 @@ impl Types {
         self.0.len()
     }
 
+    /// Every type so far, garbage too. Each comes after the parts of its spelling, but not after a named struct's fields.
+    pub fn all(&self) -> impl ExactSizeIterator<Item = Type> + Clone + use<> {
+        (0..self.id_bound()).map(Type::at)
+    }
+
     /// The size of the type's spelling, which readers hold against the limits.
     pub fn extent(&self, ty: Type) -> Extent {
         self.0.facts(ty.index()).extent

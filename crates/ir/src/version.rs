@@ -17,17 +17,23 @@ impl Version {
     pub const CURRENT: Self = Self(22);
     /// The newest version that can be read and written.
     pub const NEWEST: Self = Self(23);
-}
 
-impl PartialEq<u8> for Version {
-    fn eq(&self, other: &u8) -> bool {
-        self.0 == *other
+    /// Whether the version has a [`Feature`](crate::Feature), or anything else that names its versions.
+    #[inline]
+    pub fn has(self, fact: impl Into<Versions>) -> bool {
+        fact.into().contains(self)
     }
-}
 
-impl PartialOrd<u8> for Version {
-    fn partial_cmp(&self, other: &u8) -> Option<std::cmp::Ordering> {
-        self.0.partial_cmp(other)
+    /// The opposite of [`has`](Self::has).
+    #[inline]
+    pub fn lacks(self, fact: impl Into<Versions>) -> bool {
+        !self.has(fact)
+    }
+
+    /// Whether something came only after the version. What came and went before it, it can still read.
+    #[inline]
+    pub fn predates(self, fact: impl Into<Versions>) -> bool {
+        self < fact.into().first
     }
 }
 
@@ -60,9 +66,76 @@ impl Versions {
         Self { last: Version(last), ..self }
     }
 
+    /// The first version and all later ones, which can read what it wrote.
+    pub const fn onwards(self) -> Self {
+        Self { first: self.first, ..Self::ALL }
+    }
+
     /// Whether the range includes a version.
     pub const fn contains(self, version: Version) -> bool {
         self.first.0 <= version.0 && version.0 <= self.last.0
+    }
+}
+
+/// Defines an enum of facts about versions, from rows of `Variant = "description" [since N] [until N]`.
+#[macro_export]
+macro_rules! dated {
+    (
+        $(#[$meta:meta])*
+        $visibility:vis enum $name:ident {
+            $($variant:ident = $description:literal $(since $since:literal)? $(until $until:literal)?,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        $visibility enum $name {
+            $(#[doc = $description] $variant,)*
+        }
+
+        impl From<$name> for $crate::Versions {
+            #[inline]
+            fn from(fact: $name) -> Self {
+                match fact {
+                    $($name::$variant => $crate::Versions::ALL$(.since($since))?$(.until($until))?,)*
+                }
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.write_str(match self { $(Self::$variant => $description,)* })
+            }
+        }
+    };
+}
+
+/// What the constructs that a reader has met say about the version that wrote them.
+#[derive(Clone, Copy, Debug)]
+pub struct Dating(Versions);
+
+impl Default for Dating {
+    fn default() -> Self {
+        Self(Versions::ALL)
+    }
+}
+
+impl Dating {
+    /// Notes a construct that only some versions have.
+    #[inline]
+    pub fn note(&mut self, fact: impl Into<Versions>) {
+        let versions = fact.into();
+        self.0 = Versions { first: self.0.first.max(versions.first), last: self.0.last.min(versions.last) };
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.note(other.0);
+    }
+
+    /// The version nearest to a likely one that has every construct.
+    ///
+    /// Where none has, the newer constructs decide: LLVM reads what is older than itself, but not what is newer.
+    pub fn version_near(self, likely: Version) -> Version {
+        likely.min(self.0.last).max(self.0.first)
     }
 }
 

@@ -28,6 +28,7 @@ mod write;
 
 pub use error::{Error, Excerpt, Obstacle, Result, SourceLine};
 pub use module::{Log, Module};
+pub use pointee_transform::{Action, Change};
 pub use read::Reader;
 pub use target::Target;
 pub use write::{Format, replace_file};

@@ -9,7 +9,7 @@ use pointee_transform::{Outcome, Refusal, lower, retype, upgrade};
 
 use crate::target::version_in;
 use crate::types::Hints;
-use crate::{Error, Reader, Result, Target};
+use crate::{Change, Error, Reader, Result, Target};
 
 /// A module of LLVM IR that has passed the verifier.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ pub struct Log {
     /// What the user must know or do, such as an option to give the consumer.
     pub notes: Vec<String>,
     /// How often each construct was lowered, upgraded or dropped.
-    pub changes: BTreeMap<String, usize>,
+    pub changes: BTreeMap<Change, usize>,
 }
 
 impl Module {
@@ -92,20 +92,18 @@ impl Module {
         mut self,
         run: impl FnOnce(&mut ir::Module, &mut Outcome) -> Result<(), Refusal>,
     ) -> Result<Self> {
-        let (before, mut outcome) = (self.ir.dialect, Outcome::default());
+        let mut outcome = Outcome::default();
         run(&mut self.ir, &mut outcome)?;
-        if self.ir.dialect != before || !outcome.changes.is_empty() {
-            self.verify_own_work()?;
+        self.verify_own_work()?;
+        for (change, count) in outcome.changes() {
+            *self.log.changes.entry(change.clone()).or_default() += count;
         }
         self.log.notes.extend(outcome.notes);
-        for (change, count) in outcome.changes {
-            *self.log.changes.entry(change).or_default() += count;
-        }
         Ok(self)
     }
 
     pub(crate) fn verify_own_work(&self) -> Result<()> {
-        let verdict = pointee_verify::verify(&self.ir, Some(self.ir.dialect.version));
+        let verdict = pointee_verify::verify(&self.ir, self.ir.dialect.version);
         let fault = verdict.map_or_else(Some, |findings| findings.debug_info);
         fault.map_or(Ok(()), |fault| Err(Error::Bug(Box::new(Error::invalid(&self.ir, fault)))))
     }

@@ -13,7 +13,7 @@ use pointee_bitcode::{ErrorKind, Unit};
 use pointee_ir::limits::MAX_INPUT_BYTES;
 use pointee_ir::{self as ir, Version};
 use pointee_transform::upgrade::strip_debug_info_as;
-use pointee_verify::{Findings, verify};
+use pointee_verify::{Findings, verify, verify_as_written};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
@@ -125,21 +125,23 @@ impl Reader {
 
     fn verify(&self, ir: &ir::Module, rules: Option<Version>) -> Result<Findings> {
         let own = ir.dialect.version;
-        match self
-            .destination
-            .filter(|&version| rules.is_none() && version > own)
-            .map(|version| verify(ir, Some(version)))
+        if let Some(destination) = self.destination.filter(|&version| rules.is_none() && version > own)
+            && let Ok(findings) = verify(ir, destination)
         {
-            Some(Ok(findings)) => Ok(Findings { rules: own, ..findings }),
-            _ => verify(ir, rules).map_err(|fault| Error::invalid(ir, fault)),
+            return Ok(Findings { rules: own, ..findings });
         }
+        let verdict = rules.map_or_else(|| verify_as_written(ir), |rules| verify(ir, rules));
+        verdict.map_err(|fault| Error::invalid(ir, fault))
     }
 
     fn accept(&self, mut ir: ir::Module, findings: Findings) -> Result<Module> {
-        if self.rules.is_none() {
-            ir.dialect.version = ir.dialect.version.min(findings.rules);
-        }
         let mut log = Log::default();
+        if self.rules.is_none() && findings.rules < ir.dialect.version {
+            let fault = verify(&ir, ir.dialect.version).expect_err("older rules are tried only after a fault");
+            let (older, own, fault) = (findings.rules, ir.dialect.version, Error::invalid(&ir, fault));
+            log.warnings.push(format!("the module is read as {older}, since {own} rejects it: {fault}"));
+            ir.dialect.version = older;
+        }
         if let Some(fault) = findings.debug_info {
             log.warnings.push(format!("the debug info is dropped: {}", Error::invalid(&ir, fault)));
             strip_debug_info_as(&mut ir, self.destination.unwrap_or(findings.rules).max(findings.rules));

@@ -96,7 +96,7 @@ impl Module {
     /// How often each construct was lowered, upgraded or dropped since the module was read.
     #[getter]
     fn changes(&self) -> BTreeMap<String, usize> {
-        self.0.log().changes.clone()
+        self.0.log().changes.iter().map(|(change, &count)| (change.to_string(), count)).collect()
     }
 
     /// The module with typed pointers, for an LLVM from 7 to 14 or for a consumer.

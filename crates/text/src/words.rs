@@ -2,41 +2,16 @@
 
 use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{AttrKind, Field, Type, TypeKind, Types, Version, Versions};
+use pointee_ir::{Feature, Field, Type, TypeKind, Types, Version};
 
-/// The first version in which a parameter can state its number.
-pub const NUMBERED_PARAMS: u8 = 10;
-/// The first version in which a label can state its number.
-pub const NUMBERED_LABELS: u8 = 9;
-/// The first version with `splat (…)`.
-pub const SPLAT: u8 = 18;
-/// The first version with `poison`.
-pub const POISON: u8 = 12;
-/// The first version with `spFlags:`.
-pub const SUBPROGRAM_FLAGS: u8 = 8;
-/// The first version that says `nodeduplicate`.
-pub const NO_DEDUPLICATE: u8 = 13;
-/// What older versions say instead.
+/// What versions before LLVM 13 say for `nodeduplicate`.
 pub const NO_DUPLICATES: &str = "noduplicates";
-/// The first version in which module-level assembly names its target.
-pub const ASM_TARGETS: u8 = 23;
-/// The first version with `uwtable(…)`.
-pub const UNWIND_TABLE_KINDS: u8 = 15;
 
-/// The versions in which an attribute can state its type, and those in which it need not.
-pub fn type_versions(kind: AttrKind) -> (Versions, Option<Versions>) {
-    let (typed, bare) = match kind {
-        AttrKind::ByVal => (9, 11),
-        AttrKind::StructRet => (12, 11),
-        AttrKind::InAlloca => (13, 12),
-        _ => return (Versions::ALL, None),
-    };
-    (Versions::ALL.since(typed), Some(Versions::ALL.until(bare)))
-}
-
-/// Fields of debug info with their old name, and the last version that has it.
-pub const RENAMED_FIELDS: [(Field, &str, u8); 2] =
-    [(Field::RetainedNodes, "variables", 6), (Field::RangesBaseAddress, "debugBaseAddress", 10)];
+/// Fields of debug info with their old name, and the feature that it is.
+pub const RENAMED_FIELDS: [(Field, &str, Feature); 2] = [
+    (Field::RetainedNodes, "variables", Feature::VariablesField),
+    (Field::RangesBaseAddress, "debugBaseAddress", Feature::DebugBaseAddress),
+];
 
 /// The bits of `spFlags:` that were fields of their own.
 pub const SUBPROGRAM_BOOLS: [(&str, u64); 3] =

@@ -8,7 +8,7 @@ use pointee_ir::{
 };
 use rayon::prelude::*;
 
-use crate::Outcome;
+use crate::{Action, Outcome};
 
 /// The version of the format. It changes when an operand is removed or changes its meaning.
 const VERSION: i64 = 1;
@@ -62,8 +62,8 @@ pub fn annotate(module: &mut Module, pointees: &Pointees, outcome: &mut Outcome)
     });
     let version = module.metadata.add_value(module.int(Type::I32, VERSION));
     *module.named_nodes_mut("pointee.version") = vec![module.metadata.add_tuple([version])];
-    outcome.changes.insert("annotated a global".into(), on_globals.len());
-    outcome.changes.insert("annotated an instruction".into(), on_insts.values().map(Vec::len).sum());
+    outcome.count(Action::Added.phrase("an annotation to a global"), on_globals.len());
+    outcome.count(Action::Added.phrase("an annotation to an instruction"), on_insts.values().map(Vec::len).sum());
 }
 
 fn with(attachments: &[Attachment], kind: AttachmentKind, node: Md) -> Vec<Attachment> {

@@ -3,13 +3,17 @@
 //! Every transformation takes a valid module. After a refusal the module is in no defined state.
 
 mod annotate;
+mod change;
+mod containing;
 mod detour;
 pub mod lower;
 pub mod opt;
 mod outcome;
 pub mod profile;
 pub mod retype;
+mod rewrite;
 pub mod upgrade;
 
 pub use annotate::annotate;
+pub use change::{Action, Change};
 pub use outcome::{Obstacle, Outcome, Refusal};

@@ -1,6 +1,6 @@
 //! What a transformation has to say: what it changed, or why it refuses.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::fmt;
 
 use bstr::ByteSlice;
@@ -8,21 +8,68 @@ use foldhash::HashSet;
 use pointee_ir::debug::SourceLine;
 use pointee_ir::{BString, Body, Global, Inst, Module};
 
-/// What a transformation did.
+use crate::{Action, Change};
+
+/// What a transformation, or its work on one body, has done and has found that it cannot do.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
-    /// How often each construct was lowered or dropped, by a description such as "dropped `nneg`".
-    pub changes: BTreeMap<String, usize>,
-    /// What the user must know or do, such as an option to pass to the consumer.
+    /// How often each change was made. There are few sorts, so a list beats a map.
+    changes: Vec<(Change, usize)>,
+    /// What the user must know or do.
     pub notes: Vec<String>,
+    obstacles: Vec<Obstacle>,
 }
 
 impl Outcome {
     /// Records that a change was made some more times.
-    pub fn count(&mut self, change: impl Into<String>, times: usize) {
-        if times > 0 {
-            *self.changes.entry(change.into()).or_default() += times;
+    pub fn count(&mut self, change: Change, times: usize) {
+        /// Passes that name each place make long lists, and then only recent changes are looked at.
+        const RECENT: usize = 256;
+        if times == 0 {
+            return;
         }
+        match self.changes.iter_mut().rev().take(RECENT).find(|(known, _)| *known == change) {
+            Some((_, count)) => *count += times,
+            None => self.changes.push((change, times)),
+        }
+    }
+
+    pub(crate) fn dropped(&mut self, keyword: impl Into<Cow<'static, str>>) {
+        self.count(Action::Dropped.keyword(keyword), 1);
+    }
+
+    pub(crate) fn lowered(&mut self, keyword: impl Into<Cow<'static, str>>) {
+        self.count(Action::Lowered.keyword(keyword), 1);
+    }
+
+    /// Each change with a count. One may come more than once.
+    pub fn changes(&self) -> &[(Change, usize)] {
+        &self.changes
+    }
+
+    /// Notes an obstacle. The pass goes on, so that one refusal lists them all.
+    pub(crate) fn refuse(&mut self, obstacle: Obstacle) {
+        self.obstacles.push(obstacle);
+    }
+
+    pub(crate) fn refuse_all(&mut self, obstacles: impl IntoIterator<Item = Obstacle>) {
+        self.obstacles.extend(obstacles);
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        for (change, times) in other.changes {
+            self.count(change, times);
+        }
+        self.notes.extend(other.notes);
+        self.obstacles.extend(other.obstacles);
+    }
+
+    /// Refuses if there is any obstacle so far. One that is repeated in the same place is listed once.
+    pub(crate) fn check(&mut self) -> Result<(), Refusal> {
+        let mut obstacles = std::mem::take(&mut self.obstacles);
+        let mut listed = HashSet::default();
+        obstacles.retain(|obstacle| listed.insert(obstacle.clone()));
+        if obstacles.is_empty() { Ok(()) } else { Err(Refusal { obstacles }) }
     }
 }
 
@@ -70,15 +117,6 @@ impl fmt::Display for Obstacle {
 pub struct Refusal {
     /// At least one.
     pub obstacles: Vec<Obstacle>,
-}
-
-impl Refusal {
-    /// Refuses if there is any obstacle. One that is repeated in the same place is listed once.
-    pub fn check(mut obstacles: Vec<Obstacle>) -> Result<(), Self> {
-        let mut listed = HashSet::default();
-        obstacles.retain(|obstacle| listed.insert(obstacle.clone()));
-        if obstacles.is_empty() { Ok(()) } else { Err(Self { obstacles }) }
-    }
 }
 
 /// A heading, then a line for each obstacle.

@@ -17,7 +17,7 @@ define void @f() { ret void }
 #[test]
 fn references_are_turned_around() {
     let mut module = pointee_text::parse(LLVM_3.as_bytes(), Some(Version(3))).unwrap();
-    pointee_verify::verify(&module, Some(Version(3))).unwrap();
+    pointee_verify::verify(&module, Version(3)).unwrap();
     let mut outcome = Outcome::default();
     upgrade(&mut module, Dialect::of(Version(14)), &mut outcome).unwrap();
     assert_eq!(outcome.notes, [""; 0]);

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use pointee_ir::{AttachmentKind, Global, Inst, Module, Type, Types, Version, Versions};
+use pointee_ir::{AttachmentKind, Feature, Global, Inst, Module, Type, Types, Version, Versions};
 use rayon::prelude::*;
 
 use crate::Findings;
@@ -106,14 +106,14 @@ impl<'a> Checker<'a> {
     /// Fails for a construct that is newer than the rules. One that they have dropped, they upgrade.
     #[inline]
     pub fn available(&self, versions: Versions, construct: impl Display) -> Check {
-        ensure!(versions.first <= self.rules, "{construct} needs {}, but this is {}", versions.first, self.rules);
+        forbid!(self.rules.predates(versions), "{construct} needs {}, but this is {}", versions.first, self.rules);
         Ok(())
     }
 
-    /// As [`available`](Self::available), for a construct that no version has dropped.
+    /// Fails for the first of some features that is newer than the rules.
     #[inline]
-    pub fn introduced(&self, version: u8, construct: impl Display) -> Check {
-        self.available(Versions::ALL.since(version), construct)
+    pub fn features(&self, features: impl IntoIterator<Item = Feature>) -> Check {
+        features.into_iter().try_for_each(|feature| self.available(feature.into(), feature))
     }
 
     pub fn spell(&self, ty: Type) -> String {

@@ -1,11 +1,14 @@
 //! Constants. Each is checked once, where it is first used.
 
 use pointee_ir::constraint::Role;
-use pointee_ir::{Block, Const, ConstKind, Expr, Global, InRange, InlineAsm, Op, Type, TypeKind, Value, ValueKind};
+use pointee_ir::{
+    Block, Const, ConstKind, Expr, Feature, Global, InRange, InlineAsm, Op, Type, TypeKind, Value, ValueKind, feature,
+};
 use smallvec::SmallVec;
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 use crate::types::Abilities;
 
 impl Checker<'_> {
@@ -34,9 +37,11 @@ impl Checker<'_> {
         let (module, types) = (self.module, self.types);
         let (ty, kind) = (module.constants[constant].ty, &module.constants[constant].kind);
         self.ty(ty)?;
+        self.features(feature::of_constant(module, &module.constants[constant]))?;
         kind.operands().iter().try_for_each(|&operand| self.constant(operand))?;
         let has_values = self.is_first_class(ty) && ty != Type::LABEL && ty != Type::METADATA;
-        let is_opaque = self.rules >= 21 && types.named(ty).is_some_and(|named| named.body().is_none());
+        let is_opaque = self.rules.has(Rule::NoValuesOfOpaqueStructs)
+            && types.named(ty).is_some_and(|named| named.body().is_none());
         let fits = match kind {
             ConstKind::Int(_) | ConstKind::WideInt(_) => matches!(types[ty], TypeKind::Int(_) | TypeKind::Byte(_)),
             ConstKind::Float(_) => types.float_kind(ty).is_some(),
@@ -44,8 +49,7 @@ impl Checker<'_> {
                 TypeKind::Target(target) => Abilities::of(target).contains(Abilities::BE_ZERO),
                 _ => has_values && !is_opaque,
             },
-            ConstKind::Undef => has_values && !is_opaque,
-            ConstKind::Poison => self.introduced(12, "`poison`").map(|()| has_values && !is_opaque)?,
+            ConstKind::Undef | ConstKind::Poison => has_values && !is_opaque,
             ConstKind::Data(bytes) => {
                 let bits = types.member(ty, 0).and_then(|element| self.lane_bits(element)).unwrap_or(0);
                 types.member_count(ty).and_then(|count| count.checked_mul(u64::from(bits / 8)))
@@ -57,11 +61,10 @@ impl Checker<'_> {
             ConstKind::PtrAuth(operands) => return self.signed_pointer(ty, operands),
             &ConstKind::BlockAddress { function, block } => return self.block_address(ty, function, block),
             &ConstKind::DsoLocalEquivalent(global) => {
-                self.introduced(12, "`dso_local_equivalent`")?;
                 ensure!(types.signature(module[global].content).is_some(), "`dso_local_equivalent` needs a function");
                 ty == module[global].ty
             }
-            &ConstKind::NoCfi(global) => self.introduced(14, "`no_cfi`").map(|()| ty == module[global].ty)?,
+            &ConstKind::NoCfi(global) => ty == module[global].ty,
             ConstKind::InlineAsm(_) => fail!("inline assembly can only be called"),
         };
         ensure!(fits, "a constant of this sort cannot have the type {}", self.spell(ty));
@@ -83,12 +86,17 @@ impl Checker<'_> {
         ensure!(exists, "`{}` is no constant expression in {}", op.keyword(), self.rules);
         self.flags(op, flags)?;
         if let Op::Gep { source } = op {
-            forbid!(self.origin >= 17 && self.is_scalable(source), "a constant cannot index {}", self.spell(source));
+            forbid!(
+                self.origin.lacks(Feature::ScalableConstantGeps) && self.is_scalable(source),
+                "a constant cannot index {}",
+                self.spell(source)
+            );
         }
         match in_range {
-            Some(InRange::Index(_)) => ensure!(self.origin < 19, "`inrange` takes byte offsets from LLVM 19 on"),
+            Some(InRange::Index(_)) => {
+                ensure!(self.origin.has(Feature::InRangeIndex), "`inrange` takes byte offsets from LLVM 19 on")
+            }
             Some(InRange::Offsets { start, end }) => {
-                self.introduced(19, "`inrange` with byte offsets")?;
                 ensure!(start < end, "`inrange({start}, {end})` must end after it starts");
             }
             None => {}
@@ -99,7 +107,6 @@ impl Checker<'_> {
 
     fn signed_pointer(&self, ty: Type, operands: &[Value]) -> Check {
         let module = self.module;
-        self.introduced(if operands.len() > 4 { 22 } else { 19 }, "this `ptrauth`")?;
         let &[pointer, key, discriminator, ref addresses @ ..] = operands else { fail!("`ptrauth` lacks operands") };
         self.expect_type("the signed pointer", module.constant_type(pointer), ty)?;
         ensure!(self.is_literal(key, Type::I32), "the key of `ptrauth` must be an `i32` literal");
@@ -120,7 +127,14 @@ impl Checker<'_> {
         ensure!(body.blocks.get(block).is_some_and(|insts| !insts.is_empty()), "`blockaddress` names no block");
         forbid!(body.order.first() == Some(&block), "the entry block has no address");
         // Before LLVM 12, the address was in space 0 wherever the function was.
-        let space = self.types.address_space(if self.origin < 12 { ty } else { module[function].ty }).unwrap_or(0);
+        let space = self
+            .types
+            .address_space(if self.origin.lacks(Rule::BlockAddressesFollowFunctions) {
+                ty
+            } else {
+                module[function].ty
+            })
+            .unwrap_or(0);
         self.expect_type("a `blockaddress`", ty, module.pointer_to(Type::I8, space))
     }
 
@@ -141,7 +155,7 @@ impl Checker<'_> {
     pub fn inline_asm(&self, asm: &InlineAsm) -> Check {
         let signature = need!(self.types.signature(asm.signature), "inline assembly needs a function type");
         forbid!(signature.variadic, "inline assembly cannot be variadic");
-        self.introduced(if asm.unwinds { 13 } else { 3 }, "assembly that unwinds")?;
+        self.features(asm.unwinds.then_some(Feature::UnwindingAsm))?;
         let constraints = need!(asm.parsed_constraints(), "the constraints {:?} are malformed", asm.constraints);
         let rank = |role| match role {
             Role::Output => 0,
@@ -151,7 +165,7 @@ impl Checker<'_> {
         let in_order = constraints.is_sorted_by_key(|constraint| rank(constraint.role));
         ensure!(in_order, "constraints must list outputs, then inputs and labels, then clobbers");
         if constraints.iter().any(|constraint| constraint.role == Role::Label) {
-            self.introduced(15, "a label constraint")?;
+            self.features([Feature::LabelConstraints])?;
         }
         let outputs = constraints.iter().filter(|found| found.role == Role::Output && !found.indirect).count();
         let fits = match (outputs, self.types.struct_body(signature.result)) {

@@ -1,7 +1,7 @@
 //! Checks that LLVM IR is well formed, without LLVM.
 //!
 //! Readers reject only what the IR cannot hold, so the rules of LLVM's parser and bitcode reader are here as well
-//! as those of its verifier. Each rule that LLVM has not always had says since when it applies.
+//! as those of its verifier. A rule that LLVM has not always had is a row of `Rule`.
 
 #[macro_use]
 mod fault;
@@ -16,6 +16,7 @@ mod intrinsics;
 mod metadata;
 mod module;
 mod operation;
+mod rule;
 mod types;
 
 use pointee_ir::{AttachmentKind, Global, Inst, Module, Pointers, Version};
@@ -34,21 +35,27 @@ pub struct Findings {
     pub stale: Vec<(Global, Inst, AttachmentKind)>,
 }
 
-/// Checks a module by the rules of a version, or else of any version that its dialect may stand for.
+/// Checks a module by the rules of a version. What that version would upgrade as it reads the module is valid.
 ///
-/// What that version would upgrade as it reads the module is valid. The fault is the first in the module's order,
-/// whatever the number of threads.
-pub fn verify(module: &Module, rules: Option<Version>) -> Result<Findings, Fault> {
-    let check = |version| Checker::new(module, version).run();
+/// The fault is the first in the module's order, whatever the number of threads.
+pub fn verify(module: &Module, rules: Version) -> Result<Findings, Fault> {
+    Checker::new(module, rules).run().map_err(|fault| *fault)
+}
+
+/// Checks a module by the rules of its own version, or else by those of another that its dialect may stand for.
+///
+/// A module that states its version is never taken for an older one.
+pub fn verify_as_written(module: &Module) -> Result<Findings, Fault> {
     let own = module.dialect.version;
-    check(rules.unwrap_or(own)).or_else(|fault| {
+    verify(module, own).or_else(|fault| {
         let kin = match module.dialect.pointers {
             Pointers::Typed => Version::OLDEST_WRITTEN.0..=Version::LAST_TYPED.0,
             Pointers::Opaque => Version::LAST_TYPED.0..=Version::CURRENT.0,
         };
         // Typed text is also what a current LLVM reads as opaque.
         let reader = module.dialect.is_typed().then_some(Version::CURRENT);
-        let others = kin.rev().map(Version).chain(reader).filter(|&version| rules.is_none() && version != own);
-        others.map(check).find_map(Result::ok).ok_or(*fault)
+        let others = kin.rev().map(Version).chain(reader);
+        let mut candidates = others.filter(|&other| other > own || other < own && !module.states_version);
+        candidates.find_map(|other| verify(module, other).ok()).ok_or(fault)
     })
 }

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use foldhash::HashSet;
-use pointee_ir::{TargetType, Type, TypeKind, Versions, Vocabulary};
+use pointee_ir::{Feature, TargetType, Type, TypeKind, Vocabulary, feature};
 
 use crate::checker::Checker;
 use crate::fault::Check;
 use crate::graph::find_cycle;
+use crate::rule::Rule;
 
 bitflags::bitflags! {
     /// What a target type can do.
@@ -43,7 +44,7 @@ impl Checker<'_> {
     pub fn survey_types(&mut self) {
         for ty in (0..self.types.id_bound()).map(Type::at) {
             let kind = &self.types[ty];
-            let invalid = kind.parts().any(|part| self.invalid_types[part.index()]) || self.own_rules(kind).is_err();
+            let invalid = kind.parts().any(|part| self.invalid_types[part.index()]) || self.own_rules(ty).is_err();
             self.invalid_types.push(invalid);
             self.has_target_types |= matches!(kind, TypeKind::Target(_));
         }
@@ -57,32 +58,32 @@ impl Checker<'_> {
     #[cold]
     fn explain_type(&self, ty: Type) -> Check {
         self.types[ty].parts().try_for_each(|part| self.ty(part))?;
-        self.own_rules(&self.types[ty]).map_err(|mut fault| {
+        self.own_rules(ty).map_err(|mut fault| {
             fault.message = format!("{} is no valid type: {}", self.spell(ty), fault.message);
             fault
         })
     }
 
-    fn own_rules(&self, kind: &TypeKind) -> Check {
-        match *kind {
+    fn own_rules(&self, ty: Type) -> Check {
+        self.features(feature::of_type(self.types, ty))?;
+        match self.types[ty] {
             TypeKind::Float(float) => self.available(float.versions(), float.keyword())?,
-            TypeKind::Byte(_) => self.introduced(23, "a byte type")?,
-            TypeKind::X86Amx => self.introduced(12, "x86_amx")?,
             TypeKind::Pointer { pointee: None, .. } => {
                 forbid!(self.module.dialect.is_typed(), "the module's pointers are typed");
-                self.introduced(13, "an opaque pointer")?;
+                self.features([Feature::OpaquePointers])?;
             }
             TypeKind::Pointer { pointee: Some(pointee), .. } => {
                 ensure!(self.module.dialect.is_typed(), "the module's pointers are opaque");
                 let fits = self.is_member(pointee) || self.types.signature(pointee).is_some();
-                ensure!(fits && (self.rules < 13 || !self.is_amx(pointee)), "nothing can point to that");
+                ensure!(
+                    fits && (self.rules.lacks(Rule::AmxOnlyInIntrinsics) || !self.is_amx(pointee)),
+                    "nothing can point to that"
+                );
             }
             TypeKind::Array { element, .. } => {
-                let scales = self.rules < 18 && matches!(self.types.lanes(element), Some((_, true)));
-                ensure!(self.is_member(element) && !self.is_amx(element) && !scales, "an array cannot hold that");
+                ensure!(self.is_member(element) && !self.is_amx(element), "an array cannot hold that");
             }
-            TypeKind::Vector { element, lanes, scalable } => {
-                self.available(Versions::ALL.since(if scalable { 9 } else { 3 }), "a scalable vector")?;
+            TypeKind::Vector { element, lanes, .. } => {
                 ensure!(lanes > 0, "a vector needs at least one lane");
                 let fits = match &self.types[element] {
                     TypeKind::Int(_) | TypeKind::Byte(_) | TypeKind::Float(_) | TypeKind::Pointer { .. } => true,
@@ -96,7 +97,9 @@ impl Checker<'_> {
                 let result = signature.result;
                 let fits = self.is_member(result) || matches!(result, Type::VOID | Type::TOKEN);
                 ensure!(fits, "a function cannot return that");
-                let fits = |&ty: &Type| self.is_first_class(ty) && (self.rules < 20 || ty != Type::LABEL);
+                let fits = |&ty: &Type| {
+                    self.is_first_class(ty) && (self.rules.lacks(Rule::NoLabelParams) || ty != Type::LABEL)
+                };
                 ensure!(signature.params.iter().all(fits), "a function cannot take such a parameter");
             }
             TypeKind::Target(ref target) => self.target_type(target)?,
@@ -111,11 +114,10 @@ impl Checker<'_> {
     }
 
     fn target_type(&self, target: &TargetType) -> Check {
-        self.introduced(16, "a target type")?;
         let (types, integers) = match target.name.as_slice() {
-            b"aarch64.svcount" if self.rules >= 20 => (0, 0),
-            b"riscv.vector.tuple" if self.rules >= 20 => (1, 1),
-            b"amdgcn.named.barrier" if self.rules >= 20 => (0, 1),
+            b"aarch64.svcount" if self.rules.has(Rule::TargetTypeParams) => (0, 0),
+            b"riscv.vector.tuple" if self.rules.has(Rule::TargetTypeParams) => (1, 1),
+            b"amdgcn.named.barrier" if self.rules.has(Rule::TargetTypeParams) => (0, 1),
             _ => return Ok(()),
         };
         let fits = (target.types.len(), target.integers.len()) == (types, integers);
@@ -127,10 +129,11 @@ impl Checker<'_> {
     pub fn named_structs(&self) -> Check {
         for &named in &self.module.structs {
             let fields = self.members(named);
+            self.ty(named)?;
             fields.iter().try_for_each(|&field| self.ty(field))?;
             ensure!(self.fields(fields).is_ok(), "{} has a field that no struct can have", self.spell(named));
         }
-        let structs = self.module.structs.iter().copied().filter(|_| self.rules >= 20);
+        let structs = self.module.structs.iter().copied().filter(|_| self.rules.has(Rule::NoRecursiveStructs));
         match find_cycle(structs, |ty| self.members(ty).iter().copied()) {
             Some(ty) => fail!("{} contains itself", self.spell(ty)),
             None => Ok(()),
@@ -169,7 +172,7 @@ impl Checker<'_> {
             TypeKind::Target(target) => Abilities::of(target).contains(Abilities::BE_TOKEN),
             _ => false,
         };
-        ty == Type::TOKEN || self.has_target_types && self.rules >= 22 && has_ability()
+        ty == Type::TOKEN || self.has_target_types && self.rules.has(Rule::TokenLikeTypes) && has_ability()
     }
 
     #[inline]
@@ -207,7 +210,9 @@ impl Checker<'_> {
         }
         let is_even =
             |fields: &[Type]| fields.iter().all(|&field| field == fields[0] && self.types.lanes(field).is_some());
-        self.types.struct_body(ty).is_none_or(|body| self.rules >= 17 && is_even(&body.fields))
+        self.types
+            .struct_body(ty)
+            .is_none_or(|body| self.rules.has(Feature::ScalableStructsInMemory) && is_even(&body.fields))
     }
 
     pub fn is_scalable(&self, ty: Type) -> bool {

@@ -2,14 +2,14 @@ mod cases;
 
 use cases::Verdict::{self, *};
 use pointee_ir::{Dialect, Module, Op, Type, Version};
-use pointee_verify::verify;
+use pointee_verify::{verify, verify_as_written};
 
 fn parse(text: &str, version: u8) -> Module {
     pointee_text::parse(text.as_bytes(), Some(Version(version))).unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
 fn judge(module: &Module, rules: Option<u8>) -> Verdict<String> {
-    match verify(module, rules.map(Version)) {
+    match rules.map_or_else(|| verify_as_written(module), |rules| verify(module, Version(rules))) {
         Ok(findings) => findings.debug_info.map_or(Valid, |flaw| DropsDebugInfo(flaw.message)),
         Err(fault) => Invalid(fault.message),
     }
@@ -58,7 +58,7 @@ fn without_rules_an_older_version_may_accept() {
     let module = parse("define void @f(ptr %p) { call void @llvm.va_start.p0(ptr %p) ret void }", 22);
     assert!(matches!(judge(&module, None), Invalid(_)), "no version that has this form takes the call");
     let module = parse("define void @f(i8 %x) naked { %y = add i8 %x, 1 unreachable }", 22);
-    assert_eq!(verify(&module, None).unwrap().rules, Version(19));
+    assert_eq!(verify_as_written(&module).unwrap().rules, Version(19));
 }
 
 /// What no reader gives, but a faulty pass could.
@@ -89,7 +89,7 @@ fn the_first_fault_is_reported_whatever_the_threads_do() {
     };
     let module = parse(&(0..8000).map(function).collect::<String>(), 22);
     for _ in 0..10 {
-        assert_eq!(verify(&module, Some(Version(22))).unwrap_err().global, module.find("f999"));
+        assert_eq!(verify(&module, Version(22)).unwrap_err().global, module.find("f999"));
     }
 }
 

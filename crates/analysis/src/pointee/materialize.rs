@@ -33,7 +33,7 @@ impl Typed {
             typed: Self::default(),
             names: HashMap::default(),
             undefined: Vec::new(),
-            is_spir: module.triple.starts_with(b"spir"),
+            is_spir: module.triple.arch.is_spir(),
             entered: HashSet::default(),
         };
         maker.make_twins();

@@ -2,24 +2,23 @@
 
 use foldhash::HashMap;
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Shape};
-use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Value, Vocabulary};
+use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Dating, Feature, Module, Value, Vocabulary};
 
 use super::constants::offset_range;
-use super::dialect::Evidence;
 use super::record::{Operands, each_record, undefined, unknown, word};
 use super::types::integer_width;
 use super::{Context, Deferred};
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
-use crate::encoding::{MEMORY_VERSION_SHIFT, states_type_since};
+use crate::encoding::MEMORY_VERSION_SHIFT;
 use crate::error::Result;
 
 /// The `uwtable` of the versions in which it has no number.
 const ASYNCHRONOUS_UNWIND_TABLE: u64 = 2;
 
 /// The lists that some blocks of groups and of lists define.
-pub(super) fn read(blocks: &[Deferred<'_>], context: Context<'_>, evidence: &mut Evidence) -> Result<Vec<AttrList>> {
-    let mut reader = AttributeReader { context, module: context.module, evidence, groups: HashMap::default() };
+pub(super) fn read(blocks: &[Deferred<'_>], context: Context<'_>, dating: &mut Dating) -> Result<Vec<AttrList>> {
+    let mut reader = AttributeReader { context, module: context.module, dating, groups: HashMap::default() };
     let mut lists = Vec::new();
     for id in [block::ATTRIBUTE_GROUPS, block::ATTRIBUTE_LISTS] {
         for Deferred { block, info } in blocks.iter().filter(|deferred| deferred.block.id == id) {
@@ -43,7 +42,7 @@ pub(super) fn read(blocks: &[Deferred<'_>], context: Context<'_>, evidence: &mut
 struct AttributeReader<'a> {
     context: Context<'a>,
     module: &'a Module,
-    evidence: &'a mut Evidence,
+    dating: &'a mut Dating,
     /// Each set, with the position that it is for.
     groups: HashMap<u64, (u32, AttrSet)>,
 }
@@ -90,7 +89,7 @@ impl AttributeReader<'_> {
                 form::KEY_VALUE => Attribute::string(operands.terminated()?, operands.terminated()?),
                 _ => {
                     let kind: AttrKind = word(operands.next()?, "attribute")?;
-                    self.evidence.note(kind.versions());
+                    self.dating.note(kind.versions());
                     Attribute::Known(kind, self.value(kind, form, &mut operands)?)
                 }
             });
@@ -103,17 +102,18 @@ impl AttributeReader<'_> {
             (form::FLAG, Shape::Flag) => AttrValue::None,
             (form::FLAG, _) if kind == AttrKind::UwTable => AttrValue::Int(ASYNCHRONOUS_UNWIND_TABLE),
             (form::FLAG | form::NO_TYPE, Shape::Type) => {
-                self.evidence.until(if kind == AttrKind::InAlloca { 12 } else { 11 });
+                self.dating.note(Feature::of_stated_type(kind).map_or(Feature::BareByVal, |spellings| spellings.bare));
                 AttrValue::None
             }
             (form::INT, Shape::Int) if kind == AttrKind::Memory => AttrValue::Int(self.memory(operands.next()?)?.0),
             (form::INT, Shape::Int) => AttrValue::Int(operands.next()?),
             (form::INT, _) if kind == AttrKind::DeadOnReturn => {
-                self.evidence.since(23);
+                self.dating.note(Feature::SizedDeadOnReturn);
                 Some(operands.next()?).filter(|&bytes| bytes != code::ALL_BYTES).map_or(AttrValue::None, AttrValue::Int)
             }
             (form::TYPE, Shape::Type) => {
-                self.evidence.since(states_type_since(kind));
+                self.dating
+                    .note(Feature::of_stated_type(kind).map_or(Feature::TypedByVal, |spellings| spellings.stated));
                 AttrValue::Type(self.context.ty(operands.next()?)?)
             }
             (form::RANGE, Shape::Range) => {
@@ -135,7 +135,7 @@ impl AttributeReader<'_> {
             0 => Ok(MemoryEffects(effects.0 & 0x3f).with(MemoryPlace::Other, effects.at(MemoryPlace::Errno))),
             1 | 2 => {
                 let accessed = MemoryPlace::ALL.iter().filter(|&&place| effects.at(place) != ModRef::None);
-                accessed.for_each(|place| self.evidence.note(place.versions()));
+                accessed.for_each(|place| self.dating.note(place.versions()));
                 Ok(effects)
             }
             version => Err(unknown("`memory` layout", version)),
@@ -165,7 +165,7 @@ impl AttributeReader<'_> {
             (45, NoDuplicate), (46, StackProtectStrong), (47, SanitizeThread), (48, SanitizeMemory), (49, NoBuiltin),
             (50, Returned), (51, Cold),
         ];
-        self.evidence.until(3);
+        self.dating.note(Feature::PackedAttributes);
         let numbers = [
             (Align, bits >> 16 & 0xffff),
             (AlignStack, 1 << (bits >> 37 & 7) >> 1),

@@ -4,8 +4,8 @@ use pointee_bitstream::{Block, BlockInfo};
 use pointee_ir::limits::{MAX_CONSTANT_PARTS, MAX_NESTING};
 use pointee_ir::typing::{self, TypeError};
 use pointee_ir::{
-    AsmDialect, BinaryOp, ConstKind, Expr, FloatKind, Global, InRange, InlineAsm, IntPredicate, Module, Op, Type,
-    TypeKind, Value, Version, Vocabulary,
+    AsmDialect, BinaryOp, ConstKind, Expr, Feature, FloatKind, Global, InRange, InlineAsm, IntPredicate, Module, Op,
+    Type, TypeKind, Value, Vocabulary,
 };
 
 use super::record::{Operands, each_record, text, unknown, word};
@@ -14,6 +14,7 @@ use super::{Context, Findings};
 use crate::codes::constant as code;
 use crate::encoding::{decode_flags, decode_signed};
 use crate::error::Result;
+use crate::read::dialect::note_operation;
 
 /// Reads a block of constants into the numbering.
 pub fn read(
@@ -128,17 +129,17 @@ impl ConstantReader<'_, '_> {
     /// Any other constant, with each operand pending.
     fn compound(&mut self, code: u32, mut operands: Operands<'_>) -> Result<ConstKind> {
         let all = |ids: &[u64]| ids.iter().map(|&id| pending(id)).collect::<Result<Box<[Value]>>>();
-        let evidence = &mut self.findings.evidence;
+        let dating = &mut self.findings.dating;
         Ok(match code {
             code::UNDEF => ConstKind::Undef,
             code::POISON => {
-                evidence.since(12);
+                dating.note(Feature::Poison);
                 ConstKind::Poison
             }
             code::AGGREGATE => ConstKind::Aggregate(all(operands.0)?),
             code::STRING | code::C_STRING | code::DATA => self.data(operands.0, code == code::C_STRING)?,
             code::PTR_AUTH | code::PTR_AUTH_DEACTIVATED => {
-                evidence.since(19);
+                dating.note(Feature::SignedPointers);
                 ConstKind::PtrAuth(all(operands.take(if code == code::PTR_AUTH { 4 } else { 5 })?)?)
             }
             code::BLOCK_ADDRESS => {
@@ -148,11 +149,11 @@ impl ConstantReader<'_, '_> {
                 ConstKind::BlockAddress { function, block }
             }
             code::DSO_LOCAL_EQUIVALENT => {
-                evidence.since(12);
+                dating.note(Feature::DsoLocalEquivalent);
                 ConstKind::DsoLocalEquivalent(self.global(&mut operands)?)
             }
             code::NO_CFI => {
-                evidence.since(14);
+                dating.note(Feature::NoCfi);
                 ConstKind::NoCfi(self.global(&mut operands)?)
             }
             code::ASM_WITHOUT_DIALECT | code::ASM_WITHOUT_UNWIND | code::ASM_WITHOUT_TYPE | code::ASM => {
@@ -198,7 +199,7 @@ impl ConstantReader<'_, '_> {
         let bits = operands.next()?;
         let [side_effects, align_stack, intel, unwinds] = [0, 1, 2, 3].map(|bit| bits >> bit & 1 == 1);
         if unwinds {
-            self.findings.evidence.since(13);
+            self.findings.dating.note(Feature::UnwindingAsm);
         }
         let dialect = if intel { AsmDialect::Intel } else { AsmDialect::Att };
         let (text, constraints) = (text(operands.counted()?), text(operands.counted()?));
@@ -234,13 +235,13 @@ impl ConstantReader<'_, '_> {
         let mut flags = if has_flags { operands.next()? } else { (code == code::GEP_INBOUNDS).into() };
         let in_range = match code {
             code::GEP_IN_RANGE_INDEX => {
-                self.findings.evidence.until(18);
+                self.findings.dating.note(Feature::InRangeIndex);
                 let index = (flags >> 1) as u32;
                 flags &= 1;
                 Some(InRange::Index(index))
             }
             code::GEP_IN_RANGE => {
-                self.findings.evidence.since(19);
+                self.findings.dating.note(Feature::InRangeOffsets);
                 let (start, end) = offset_range(operands.next()?, &mut operands)?;
                 Some(InRange::Offsets { start, end })
             }
@@ -309,10 +310,9 @@ impl ConstantReader<'_, '_> {
                         ensure!(result? == ty, "a constant `{}` does not have its stated type", expr.op.keyword())
                     }
                 }
-                self.findings.evidence.note_operation(expr.op, expr.flags);
-                let mut versions = (Version::OLDEST.0..=Version::NEWEST.0).map(Version);
-                if let Some(last) = versions.rfind(|&version| expr.op.is_constant_expression_in(version)) {
-                    self.findings.evidence.until(last.0);
+                note_operation(&mut self.findings.dating, expr.op, expr.flags);
+                if let Some(versions) = expr.op.constant_versions() {
+                    self.findings.dating.note(versions);
                 }
             }
             ConstKind::PtrAuth(operands) if operands.get(4).is_some_and(|&symbol| module.is_zero(symbol)) => {

@@ -12,7 +12,7 @@ use super::record::{Operands, too_short};
 use super::types::integer_width;
 use crate::codes::debug as at;
 use crate::encoding::{
-    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit, swaps_accessors,
+    Encoding, FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_complemented, node_sizes_bit,
 };
 use crate::error::Result;
 
@@ -24,7 +24,7 @@ impl MetadataReader<'_> {
             return self.expression(md, header, &record[1..], findings);
         }
         ensure!(record.len() >= shortest(kind), "a {} has too few fields", kind.keyword());
-        findings.evidence.note(kind.versions());
+        findings.dating.note(kind.versions());
         let modernised = old_debug::modernise(kind, record)?;
         let record = modernised.as_ref().map_or(record, |old| &old.record);
         let sizes_are_nodes = header & node_sizes_bit(kind) != 0;
@@ -122,7 +122,7 @@ impl NodeReader<'_, '_> {
             FieldType::Unsigned(largest) => self.number(spec.field, number & largest),
             _ => self.number(spec.field, number),
         };
-        self.findings.evidence.note(spec.versions);
+        self.findings.dating.note(spec.versions);
         Ok(())
     }
 
@@ -150,7 +150,7 @@ impl NodeReader<'_, '_> {
     fn set_present(&mut self, field: Field, number: u64) {
         if let Some(slot) = self.kind.slot(field) {
             self.slots[slot] = self.number(field, number);
-            self.findings.evidence.note(self.kind.fields()[slot].versions);
+            self.findings.dating.note(self.kind.fields()[slot].versions);
         }
     }
 
@@ -192,7 +192,7 @@ impl NodeReader<'_, '_> {
                 self.set(Field::Flags, record[at::SUBPROGRAM_FLAGS] & !DIFlagMainSubprogram)?;
                 self.set(Field::SpFlags, record[at::SUBPROGRAM_OWN_FLAGS] | DISPFlagMainSubprogram)?;
             }
-            NodeKind::ObjCProperty if swaps_accessors(self.metadata.context.module.dialect.version) => {
+            NodeKind::ObjCProperty if self.metadata.context.module.dialect.version.has(Encoding::SwappedAccessors) => {
                 self.set(Field::Getter, record[4])?;
                 self.set(Field::Setter, record[5])?;
             }
@@ -209,7 +209,7 @@ impl NodeReader<'_, '_> {
                 } else {
                     self.set(Field::SourceLanguageName, record[at::UNIT_LANGUAGE] & !VERSIONED_LANGUAGE)?;
                 }
-                // True unless stated, so this is no evidence of a version.
+                // True unless stated, so this is no dating of a version.
                 if let (None, Some(slot)) = (operand(16), self.kind.slot(Field::SplitDebugInlining)) {
                     self.slots[slot] = Word::small(1);
                 }

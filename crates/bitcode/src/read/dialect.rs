@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use pointee_bitstream::{Block, BlockInfo};
-use pointee_ir::{BString, Flags, Op, Pointers, Version, Versions};
+use pointee_ir::{BString, Dating, Feature, Flags, Op, Pointers, Version, Versions};
 
 use super::record::{each_record, text};
 use crate::codes::identification;
@@ -27,9 +27,6 @@ const APPLE_BUILDS: [(u32, u8); 15] = [
     (1500, 16),
     (1600, 17),
 ];
-
-/// The last version that could be asked for typed pointers.
-const LAST_WITH_TYPED_MODE: Version = Version(16);
 
 /// Zig 0.N goes with LLVM N plus this.
 const ZIG_TO_LLVM: u32 = 5;
@@ -71,6 +68,11 @@ impl Producer {
         Some(Version(u8::try_from(major).unwrap_or(u8::MAX)))
     }
 
+    /// Whether the name is that of a release of this version. Apple's builds and Zig only follow LLVM roughly.
+    pub fn is_release(&self, version: Version) -> bool {
+        self.name.starts_with(b"LLVM") && self.version() == Some(version)
+    }
+
     /// The version to assume, until the module's constructs say otherwise.
     pub fn likely_version(&self, pointers: Pointers) -> Version {
         // A snapshot is named after the coming release, and may have none of its changes yet.
@@ -78,10 +80,10 @@ impl Producer {
         let named = self.version().unwrap_or(Version::OLDEST);
         let likely = Version(named.0.saturating_sub(is_snapshot.into())).clamp(Version::OLDEST, Version::NEWEST);
         match pointers {
-            Pointers::Typed => likely.min(LAST_WITH_TYPED_MODE),
+            Pointers::Typed => likely.min(Versions::from(Feature::TypedPointers).last),
             // These could be asked for `ptr`.
-            Pointers::Opaque if matches!(named.0, 13 | 14) => named,
-            Pointers::Opaque => likely.max(Version(Version::LAST_TYPED.0 + 1)),
+            Pointers::Opaque if named.has(Feature::OpaquePointers) && named <= Version::LAST_TYPED => named,
+            Pointers::Opaque => likely.max(Versions::from(Feature::OpaqueByDefault).first),
         }
     }
 
@@ -98,46 +100,16 @@ impl Producer {
     }
 }
 
-/// The versions that have every construct met so far.
-#[derive(Clone, Copy)]
-pub struct Evidence(Versions);
-
-impl Default for Evidence {
-    fn default() -> Self {
-        Self(Versions::ALL)
+/// Notes the versions that have an operation with its flags.
+#[inline]
+pub fn note_operation(dating: &mut Dating, op: Op, flags: Flags) {
+    dating.note(op.versions());
+    if flags.is_empty() {
+        return;
     }
-}
-
-impl Evidence {
-    #[inline]
-    pub fn note(&mut self, versions: Versions) {
-        self.0 = Versions { first: self.0.first.max(versions.first), last: self.0.last.min(versions.last) };
-    }
-
-    pub fn since(&mut self, first: u8) {
-        self.note(Versions::ALL.since(first));
-    }
-
-    pub fn until(&mut self, last: u8) {
-        self.note(Versions::ALL.until(last));
-    }
-
-    #[inline]
-    pub fn note_operation(&mut self, op: Op, flags: Flags) {
-        self.note(op.versions());
-        if !flags.is_empty() {
-            op.flag_versions().iter().filter(|(some, _)| flags.intersects(*some)).for_each(|rule| self.note(rule.1));
+    for &(group, versions) in op.flag_versions() {
+        if flags.intersects(group) {
+            dating.note(versions);
         }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.note(other.0);
-    }
-
-    /// The version nearest to a likely one that has every construct.
-    ///
-    /// Where none has, the newer constructs decide: LLVM reads what is older than itself, but not what is newer.
-    pub fn version_near(self, likely: Version) -> Version {
-        likely.min(self.0.last).max(self.0.first)
     }
 }

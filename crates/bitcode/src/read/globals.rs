@@ -1,9 +1,8 @@
 //! The records of comdats, variables, functions, aliases and ifuncs.
 
-use bstr::ByteSlice;
 use pointee_ir::{
-    BString, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Function, Global, GlobalData, GlobalKind,
-    Linkage, Value, Variable, Vocabulary,
+    Arch, BString, Comdat, ComdatData, ComdatSelection, Convention, DllStorage, Feature, Function, Global, GlobalData,
+    GlobalKind, Linkage, Os, Value, Variable, Vocabulary,
 };
 
 use super::ModuleReader;
@@ -87,7 +86,7 @@ impl ModuleReader<'_> {
             self.skipped = Some(format!("{:?} has a property that is not known", data.name()));
         }
         if data.dso_local && !data.linkage.is_local() {
-            self.findings.evidence.since(6);
+            self.findings.dating.note(Feature::DsoLocal);
         }
         let ty = data.ty;
         self.values.push(self.module.add_global(data).into(), ty);
@@ -118,10 +117,10 @@ impl ModuleReader<'_> {
         variable.sanitizers = operands.or_zero() as u8 & 0xf;
         variable.code_model = optional_word(operands.or_zero(), "code model")?;
         if variable.sanitizers != 0 {
-            self.findings.evidence.since(15);
+            self.findings.dating.note(Feature::SanitizerMarks);
         }
         if let Some(model) = variable.code_model {
-            self.findings.evidence.note(model.versions());
+            self.findings.dating.note(model.versions());
         }
         data.kind = GlobalKind::Variable(variable);
         Ok(data)
@@ -154,7 +153,7 @@ impl ModuleReader<'_> {
         data.partition = self.partition(operands)?;
         function.preferred_align = decode_align(operands.or_zero())?;
         if function.preferred_align.is_some() {
-            self.findings.evidence.since(23);
+            self.findings.dating.note(Feature::PreferredAlignments);
         }
         data.kind = GlobalKind::Function(function);
         Ok(data)
@@ -203,7 +202,7 @@ impl ModuleReader<'_> {
         if size == 0 || self.format < code::STRING_TABLE {
             return Ok(BString::default());
         }
-        self.findings.evidence.since(9);
+        self.findings.dating.note(Feature::Partitions);
         self.string(offset, size)
     }
 
@@ -231,8 +230,8 @@ impl ModuleReader<'_> {
 
     /// Before there were comdats, a weak symbol had one of its own wherever the object format allows that.
     pub(super) fn add_implied_comdats(&mut self) {
-        let without_comdats = ["darwin", "macos", "-ios", "-tvos", "-watchos", "macho", "-aix", "dxil"];
-        if without_comdats.iter().any(|part| self.module.triple.contains_str(part)) {
+        let triple = &self.module.triple;
+        if matches!(triple.os, Os::Darwin | Os::Aix) || triple.has_part("macho") || triple.arch == Arch::Dxil {
             return;
         }
         for &global in &self.implied_comdats {

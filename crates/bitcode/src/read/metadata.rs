@@ -5,7 +5,7 @@
 
 use pointee_bitstream::{Bits, Record};
 use pointee_ir::limits::MAX_ENTITIES;
-use pointee_ir::{Field, Md, MdData, Metadata, Node, NodeKind, Type, Value, Word, Wrapped};
+use pointee_ir::{Feature, Field, Md, MdData, Metadata, Node, NodeKind, Type, Value, Word, Wrapped};
 
 use super::module_metadata::ModuleMetadata;
 use super::record::{Operands, text, undefined, word};
@@ -147,7 +147,7 @@ impl MetadataReader<'_> {
                 self.define_value(md, values.of_type(operands.next()?, ty)?);
             }
             code::ARGUMENT_LIST => {
-                findings.evidence.since(13);
+                findings.dating.note(Feature::ArgumentLists);
                 let argument = |&id: &u64| match self.operand(id)? {
                     Passed::Values(Wrapped::One(value)) => Ok(value),
                     _ => bail!("metadata {id} is in a list of arguments, but is not a value"),

@@ -21,13 +21,13 @@ use foldhash::{HashMap, HashSet};
 use pointee_bitstream::{Block, BlockInfo, Entry, Record};
 use pointee_ir::limits::MAX_ENTITIES;
 use pointee_ir::{
-    AsmTarget, AttachmentKind, AttrList, BStr, BString, ComdatData, DataLayout, Dialect, Global, Module, Signature,
-    SyncScope, Type, TypeKind, Value, Version,
+    AsmTarget, AttachmentKind, AttrList, BStr, BString, ComdatData, DataLayout, Dating, Dialect, Feature, Global,
+    Module, Signature, SyncScope, Triple, Type, TypeKind, Value, Version,
 };
 use smallvec::SmallVec;
 
 use self::budget::Budget;
-use self::dialect::{Evidence, Producer};
+use self::dialect::Producer;
 use self::module_metadata::ModuleMetadata;
 pub use self::record::each_record;
 use self::record::{Operands, check_name, entry, optional_entry, text, unknown};
@@ -61,7 +61,9 @@ pub fn read(unit: &Unit<'_>) -> Result<Module> {
         return Err(producer.explain(Error::invalid(skipped)));
     }
     let mut module = reader.module;
-    module.dialect.version = reader.findings.evidence.version_near(producer.likely_version(module.dialect.pointers));
+    let likely = producer.likely_version(module.dialect.pointers);
+    module.dialect.version = reader.findings.dating.version_near(likely);
+    module.states_version = producer.is_release(module.dialect.version);
     Ok(module)
 }
 
@@ -123,7 +125,7 @@ impl<'a> Context<'a> {
 /// What is learnt along the way, and settled when all is read.
 #[derive(Default)]
 struct Findings {
-    evidence: Evidence,
+    dating: Dating,
     block_addresses: Vec<(Global, pointee_ir::Block)>,
     /// Whether `dbg.declare` of a parameter spells out a dereference, as it did before LLVM 5.
     explicit_dereference: bool,
@@ -131,7 +133,7 @@ struct Findings {
 
 impl Findings {
     fn merge(&mut self, mut other: Self) {
-        self.evidence.merge(other.evidence);
+        self.dating.merge(other.dating);
         self.block_addresses.append(&mut other.block_addresses);
         self.explicit_dereference |= other.explicit_dereference;
     }
@@ -209,19 +211,19 @@ impl<'a> ModuleReader<'a> {
             code::VERSION => {
                 self.format = operands.next()?;
                 match self.format {
-                    code::STRING_TABLE => self.findings.evidence.since(5),
+                    code::STRING_TABLE => self.findings.dating.note(Feature::StringTables),
                     ..code::STRING_TABLE => {}
                     format => return Err(unknown("module format", format)),
                 }
             }
-            code::TRIPLE => self.module.triple = text(operands.0),
+            code::TRIPLE => self.module.triple = Triple::parse(text(operands.0)),
             code::SOURCE_FILENAME => self.module.source_filename = text(operands.0),
             code::DATA_LAYOUT => {
                 self.module.set_data_layout(DataLayout::parse(&text(operands.0)).map_err(Error::invalid)?);
             }
             code::ASM => self.assembly(&text(operands.0)),
             code::ASM_PROPERTY => {
-                self.findings.evidence.since(23);
+                self.findings.dating.note(Feature::AsmTargets);
                 match &operands.terminated()?[..] {
                     code::ASM_FEATURES => self.asm_target.features = text(operands.0),
                     code::ASM_CPU => self.asm_target.cpu = text(operands.0),
@@ -259,7 +261,7 @@ impl<'a> ModuleReader<'a> {
             BlockInfo::ID => *info = BlockInfo::read(block)?.into(),
             block::TYPES => {
                 ensure!(tables.types.is_empty(), "there are two type tables");
-                tables.types = types::read(block, info, module, &mut findings.evidence)?;
+                tables.types = types::read(block, info, module, &mut findings.dating)?;
             }
             block::CONSTANTS => constants::read(block, info, Context { module, tables }, &mut self.values, findings)?,
             block::BUNDLE_TAGS => each_record(block, info, |record| {
@@ -284,7 +286,7 @@ impl<'a> ModuleReader<'a> {
     fn read_attributes(&mut self) -> Result {
         if !self.unread.attributes.is_empty() {
             let context = Context { module: &self.module, tables: &self.tables };
-            let mut lists = attributes::read(&self.unread.attributes, context, &mut self.findings.evidence)?;
+            let mut lists = attributes::read(&self.unread.attributes, context, &mut self.findings.dating)?;
             self.unread.attributes.clear();
             self.tables.attributes.append(&mut lists);
         }

@@ -3,16 +3,18 @@
 use foldhash::HashSet;
 use pointee_bitstream::{Block, BlockInfo};
 use pointee_ir::limits::{MAX_INTEGER_BITS, MAX_NESTING, MAX_TYPE_PARTS};
-use pointee_ir::{BString, FloatKind, Module, Pointers, Signature, StructBody, TargetType, Type, TypeKind, Vocabulary};
+use pointee_ir::{
+    BString, Dating, Feature, FloatKind, Module, Pointers, Signature, StructBody, TargetType, Type, TypeKind,
+    Vocabulary,
+};
 
-use super::dialect::Evidence;
 use super::record::{Operands, address_space, check_name, each_record, entry, text, undefined, word};
 use crate::codes::ty as code;
 use crate::error::Result;
 
 /// Reads the table, lists its structs in the module, and settles whether pointers are typed.
-pub fn read(block: Block<'_>, info: &BlockInfo, module: &mut Module, evidence: &mut Evidence) -> Result<Vec<Type>> {
-    let mut table = TypeTable { types: declare_structs(block, info, module)?, module, evidence };
+pub fn read(block: Block<'_>, info: &BlockInfo, module: &mut Module, dating: &mut Dating) -> Result<Vec<Type>> {
+    let mut table = TypeTable { types: declare_structs(block, info, module)?, module, dating };
     let (mut next, mut name) = (0, BString::default());
     each_record(block, info, |record| {
         match record.code {
@@ -66,7 +68,7 @@ fn declare_structs(block: Block<'_>, info: &BlockInfo, module: &mut Module) -> R
 struct TypeTable<'a> {
     types: Vec<Option<Type>>,
     module: &'a Module,
-    evidence: &'a mut Evidence,
+    dating: &'a mut Dating,
 }
 
 impl TypeTable<'_> {
@@ -103,16 +105,16 @@ impl TypeTable<'_> {
             code::METADATA => TypeKind::Metadata,
             code::TOKEN => TypeKind::Token,
             code::X86_MMX => {
-                self.evidence.until(19);
+                self.dating.note(Feature::X86Mmx);
                 TypeKind::X86Mmx
             }
             code::X86_AMX => {
-                self.evidence.since(12);
+                self.dating.note(Feature::X86Amx);
                 TypeKind::X86Amx
             }
             code::INT => TypeKind::Int(integer_width(operands.next()?)?),
             code::BYTE => {
-                self.evidence.since(23);
+                self.dating.note(Feature::ByteTypes);
                 TypeKind::Byte(integer_width(operands.next()?)?)
             }
             code::TYPED_POINTER => {
@@ -123,7 +125,7 @@ impl TypeTable<'_> {
                 TypeKind::Pointer { pointee, space: address_space(operands.or_zero())? }
             }
             code::OPAQUE_POINTER => {
-                self.evidence.since(13);
+                self.dating.note(Feature::OpaquePointers);
                 TypeKind::Pointer { pointee: None, space: address_space(operands.next()?)? }
             }
             code::ARRAY => TypeKind::Array { length: operands.next()?, element: self.get(operands.next()?)? },
@@ -132,7 +134,7 @@ impl TypeTable<'_> {
                     (operands.next()?, self.get(operands.next()?)?, operands.or_zero() != 0);
                 let Ok(lanes @ 1..) = u32::try_from(lanes) else { bail!("a vector cannot have {lanes} lanes") };
                 if scalable {
-                    self.evidence.since(9);
+                    self.dating.note(Feature::ScalableVectors);
                 }
                 TypeKind::Vector { element, lanes, scalable }
             }
@@ -144,7 +146,7 @@ impl TypeTable<'_> {
                 TypeKind::Function(Signature { result, params: self.list(operands.0)?, variadic })
             }
             code::TARGET => {
-                self.evidence.since(16);
+                self.dating.note(Feature::TargetTypes);
                 let types = self.list(operands.counted()?)?;
                 let Ok(integers) = operands.0.iter().map(|&integer| u32::try_from(integer)).collect() else {
                     bail!("a parameter of a target type has more than 32 bits")
@@ -153,7 +155,7 @@ impl TypeTable<'_> {
             }
             _ => {
                 let kind: FloatKind = word(code.into(), "type record")?;
-                self.evidence.note(kind.versions());
+                self.dating.note(kind.versions());
                 TypeKind::Float(kind)
             }
         })

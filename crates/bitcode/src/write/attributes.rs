@@ -2,7 +2,7 @@
 
 use pointee_bitstream::Writer;
 use pointee_ir::attribute::{MemoryEffects, MemoryPlace};
-use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Version, Vocabulary};
+use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Feature, Version, Vocabulary};
 
 use super::constants::encode_range;
 use super::numbering::Numbering;
@@ -10,7 +10,7 @@ use super::tables::Sparse;
 use crate::Error;
 use crate::codes::attribute::{self as code, form};
 use crate::codes::block;
-use crate::encoding::{MEMORY_VERSION_SHIFT, encode_signed, states_type_since};
+use crate::encoding::{Encoding, MEMORY_VERSION_SHIFT, encode_signed};
 use crate::error::Result;
 
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
@@ -50,15 +50,17 @@ fn encode(numbering: &Numbering<'_>, attribute: &Attribute, record: &mut Vec<u64
     };
     let (version, code) = (numbering.module.dialect.version, kind.code().into());
     match *value {
-        AttrValue::Int(_) if kind == AttrKind::UwTable && version < 15 => record.extend([form::FLAG, code]),
+        AttrValue::Int(_) if kind == AttrKind::UwTable && version.lacks(Feature::UnwindTableKinds) => {
+            record.extend([form::FLAG, code])
+        }
         AttrValue::Int(number) if kind == AttrKind::Memory => {
             record.extend([form::INT, code, memory(MemoryEffects(number), version)]);
         }
         AttrValue::Int(number) => record.extend([form::INT, code, number]),
-        AttrValue::Type(ty) if version >= states_type_since(kind) => {
+        AttrValue::Type(ty) if Feature::of_stated_type(kind).is_none_or(|spellings| version.has(spellings.stated)) => {
             record.extend([form::TYPE, code, numbering.types.number(ty)]);
         }
-        AttrValue::None if kind == AttrKind::DeadOnReturn && version >= 23 => {
+        AttrValue::None if kind == AttrKind::DeadOnReturn && version.has(Feature::SizedDeadOnReturn) => {
             record.extend([form::INT, code, code::ALL_BYTES]);
         }
         AttrValue::None | AttrValue::Type(_) => record.extend([form::FLAG, code]),
@@ -77,6 +79,6 @@ fn encode(numbering: &Numbering<'_>, attribute: &Attribute, record: &mut Vec<u64
 fn memory(effects: MemoryEffects, version: Version) -> u64 {
     let places = MemoryPlace::ALL.iter().filter(|place| place.versions().contains(version));
     let bits: u64 = (0..).zip(places).map(|(index, &place)| u64::from(effects.at(place).code()) << (2 * index)).sum();
-    let layout = u64::from(version >= 21) + u64::from(version >= 23);
+    let layout = u64::from(version.has(Encoding::ErrnoInMemory)) + u64::from(version.has(Encoding::TargetInMemory));
     bits | layout << MEMORY_VERSION_SHIFT
 }

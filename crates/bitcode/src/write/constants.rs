@@ -3,15 +3,15 @@
 use foldhash::{HashMap, HashSet};
 use pointee_bitstream::Writer;
 use pointee_ir::{
-    AsmDialect, Block, ConstData, ConstKind, Expr, FloatKind, Global, InRange, InlineAsm, Module, Op, SecondaryMap,
-    Type, TypeKind, Value, Vocabulary,
+    AsmDialect, Block, ConstData, ConstKind, Expr, Feature, FloatKind, Global, InRange, InlineAsm, Module, Op,
+    SecondaryMap, Type, TypeKind, Value, Vocabulary,
 };
 use smallvec::{SmallVec, smallvec};
 
 use super::numbering::Numbering;
 use crate::Error;
 use crate::codes::constant as code;
-use crate::encoding::{encode_flags, encode_signed};
+use crate::encoding::{Encoding, encode_flags, encode_signed};
 use crate::error::Result;
 
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
@@ -47,7 +47,8 @@ pub fn block_address_users(numbering: &Numbering<'_>) -> HashMap<Global, Vec<Glo
     let module = numbering.module;
     let mut users: HashMap<_, Vec<_>> = HashMap::default();
     let is_address = |&constant: &_| matches!(module.constants[constant].kind, ConstKind::BlockAddress { .. });
-    if module.dialect.version < 15 || !numbering.constants.order().iter().any(is_address) {
+    if module.dialect.version.lacks(Encoding::BlockAddressUsers) || !numbering.constants.order().iter().any(is_address)
+    {
         return users;
     }
     for (user, body) in module.bodies() {
@@ -152,9 +153,9 @@ impl Encoder<'_> {
     }
 
     fn assembly(&mut self, asm: &InlineAsm) -> u32 {
-        let code = match self.module.dialect.version.0 {
-            ..13 => code::ASM_WITHOUT_UNWIND,
-            13 => code::ASM_WITHOUT_TYPE,
+        let code = match self.module.dialect.version {
+            version if version.lacks(Feature::UnwindingAsm) => code::ASM_WITHOUT_UNWIND,
+            version if version.lacks(Feature::AsmElementTypes) => code::ASM_WITHOUT_TYPE,
             _ => code::ASM,
         };
         self.record.extend((code == code::ASM).then(|| self.numbering.types.number(asm.signature)));
@@ -207,7 +208,7 @@ impl Encoder<'_> {
                 encode_range(self.module, ends, &mut self.record);
                 code::GEP_IN_RANGE
             }
-            None if self.module.dialect.version >= 19 => {
+            None if self.module.dialect.version.has(Encoding::GepFlags) => {
                 self.record.push(flags);
                 code::GEP
             }

@@ -6,7 +6,7 @@ use pointee_ir::debug::flags::{
     DIFlagMainSubprogram, DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagMainSubprogram, DISPFlagOptimized,
     DISPFlagPureVirtual, DISPFlagVirtual,
 };
-use pointee_ir::{Field, Location, Module, Node, NodeKind, Type, Value, Version, Vocabulary, Word};
+use pointee_ir::{Feature, Field, Location, Module, Node, NodeKind, Type, Value, Version, Vocabulary, Word};
 use smallvec::{SmallVec, smallvec};
 
 use super::constants::signed_words;
@@ -15,8 +15,8 @@ use super::numbering::Numbering;
 use crate::Error;
 use crate::codes::{debug as at, metadata as code};
 use crate::encoding::{
-    FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, encode_complemented, encode_signed,
-    newest_layout, node_sizes_bit, swaps_accessors,
+    Encoding, FIXED_POINT_PLACE, POINTER_AUTHENTICATION, VERSIONED_LANGUAGE, decode_signed, encode_complemented,
+    encode_signed, newest_layout, node_sizes_bit,
 };
 use crate::error::Result;
 
@@ -139,10 +139,9 @@ impl<'a> NodeWriter<'a> {
 
     /// The other fields.
     fn packed_fields(&mut self, node: Node<'_>) {
-        let (module, specs) = (self.module, node.kind.fields());
+        let module = self.module;
         let present = |field| module.metadata.as_number(node.word(field));
-        let has =
-            |field| node.kind.slot(field).is_some_and(|slot| specs[slot].versions.contains(module.dialect.version));
+        let has = |field| node.kind.has_field(field, module.dialect.version);
         match node.kind {
             NodeKind::Namespace => self.record[0] |= node.number(Field::ExportSymbols) << 1,
             NodeKind::DerivedType => {
@@ -197,38 +196,40 @@ impl<'a> NodeWriter<'a> {
     fn rearrange(&mut self, node: Node<'_>) {
         let (module, record) = (self.module, &mut self.record);
         let previous_layout = 1 << 1 | u64::from(node.distinct);
-        match (node.kind, self.version.0) {
-            (NodeKind::File, _) if record[5] == 0 => record.truncate(5),
-            (NodeKind::ObjCProperty, _) if swaps_accessors(self.version) => record.swap(4, 5),
-            (NodeKind::StringType, ..14) => _ = record.remove(5),
-            (NodeKind::TemplateValueParameter, ..11) => _ = record.remove(4),
+        let version = self.version;
+        let lacks = |field| !node.kind.has_field(field, version);
+        match node.kind {
+            NodeKind::File if record[5] == 0 => record.truncate(5),
+            NodeKind::ObjCProperty if version.has(Encoding::SwappedAccessors) => record.swap(4, 5),
+            NodeKind::StringType if lacks(Field::StringLocationExpression) => _ = record.remove(5),
+            NodeKind::TemplateValueParameter if lacks(Field::Defaulted) => _ = record.remove(4),
             // These versions have `rangesBaseAddress` only in text.
-            (NodeKind::CompileUnit, ..11) => record.truncate(19),
-            (NodeKind::Module, ..11) => {
+            NodeKind::CompileUnit if lacks(Field::Sysroot) => record.truncate(19),
+            NodeKind::Module if lacks(Field::File) => {
                 record.remove(1);
                 record.push(0);
             }
-            (NodeKind::Subrange, ..11) => {
+            NodeKind::Subrange if version.lacks(Feature::SubrangeBounds) => {
                 let lower = node.value(Field::LowerBound).and_then(|bound| module.as_signed(bound));
                 (record[0], record[2]) = (previous_layout, encode_complemented(lower.unwrap_or(0)));
             }
-            (NodeKind::Enumerator, ..11) => {
+            NodeKind::Enumerator if version.lacks(Feature::WideEnumerators) => {
                 let signed = node.value(Field::Value).filter(|_| node.number(Field::IsUnsigned) == 0);
                 let value = signed.and_then(|value| module.as_signed(value)).unwrap_or(decode_signed(record[3]));
                 *record = vec![record[0] & 3, encode_complemented(value), record[2]];
             }
-            (NodeKind::GlobalVariable, ..8) => {
+            NodeKind::GlobalVariable if lacks(Field::TemplateParams) => {
                 record[0] = previous_layout;
                 record.swap(9, 10);
             }
-            (NodeKind::Subprogram, version @ ..9) => {
+            NodeKind::Subprogram if version.lacks(Feature::MainInSubprogramFlags) => {
                 let own_flags = record[at::SUBPROGRAM_OWN_FLAGS];
                 if own_flags & DISPFlagMainSubprogram != 0 {
                     record[at::SUBPROGRAM_OWN_FLAGS] &= !DISPFlagMainSubprogram;
                     record[at::SUBPROGRAM_FLAGS] |= DIFlagMainSubprogram;
                 }
                 // LLVM 7 has an operand for each flag, and the virtuality in their place.
-                if version < 8 {
+                if version.lacks(Feature::SubprogramFlags) {
                     let is_set = |flag| u64::from(own_flags & flag != 0);
                     record[0] = previous_layout;
                     record[at::SUBPROGRAM_OWN_FLAGS] &= DISPFlagVirtual | DISPFlagPureVirtual;

@@ -1,7 +1,7 @@
 //! The module's own records: its target, comdats and globals.
 
 use pointee_bitstream::Writer;
-use pointee_ir::{AsmTarget, BStr, GlobalData, GlobalKind, Module, SecondaryMap, Value, Vocabulary};
+use pointee_ir::{AsmTarget, BStr, Feature, GlobalData, GlobalKind, Module, SecondaryMap, Value, Vocabulary};
 use smallvec::SmallVec;
 
 use super::numbering::Numbering;
@@ -13,7 +13,7 @@ use crate::encoding::encode_align;
 pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Vec<u8> {
     let module = numbering.module;
     let texts = [
-        (code::TRIPLE, module.triple.as_ref()),
+        (code::TRIPLE, module.triple.text()),
         (code::DATA_LAYOUT, module.data_layout().text()),
         (code::SOURCE_FILENAME, module.source_filename.as_ref()),
     ];
@@ -37,7 +37,7 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Vec<u8> {
 /// Each part of the module's assembly, after the properties of its target.
 fn assembly(module: &Module, writer: &mut Writer<'_>) {
     // Older versions have no targets, and keep only the last record.
-    let targets = if module.dialect.version >= 23 { &module.asm_targets[..] } else { &[] };
+    let targets = if module.dialect.version.has(Feature::AsmTargets) { &module.asm_targets[..] } else { &[] };
     let (untargeted, ends) = (AsmTarget::default(), targets.iter().map(|next| next.start).chain([module.asm.len()]));
     let parts = [&untargeted].into_iter().chain(targets).zip(ends);
     for (target, end) in parts.filter(|(target, end)| target.start < *end) {

@@ -1,7 +1,7 @@
 //! The record of each instruction.
 
 use pointee_bitstream::Writer;
-use pointee_ir::{Access, Call, Flags, Inst, InstData, Op, Opcode, Type, TypeKind, Value, Vocabulary};
+use pointee_ir::{Access, Call, Feature, Flags, Inst, InstData, Op, Opcode, Type, TypeKind, Value, Vocabulary};
 
 use super::body::Encoder;
 use crate::codes::{alloca, body as code, call};
@@ -213,7 +213,7 @@ impl Encoder<'_> {
     fn memory_access(&mut self, data: InstData, operands: &[Value]) -> u32 {
         let access = data.op.access().unwrap_or_default();
         let (align, volatile) = (encode_align(access.align), data.flags.contains(Flags::VOLATILE).into());
-        let updates_have_alignment = self.numbering.module.dialect.version >= 13;
+        let updates_have_alignment = self.numbering.module.dialect.version.has(Feature::AlignedUpdates);
         let code = match data.op {
             Op::Load(_) => {
                 self.any_value(operands[0]);

@@ -1,7 +1,8 @@
 //! Constants that bitcode has no record for, and the equal ones that are written instead.
 
+use crate::encoding::Encoding;
 use pointee_ir::limits::MAX_EXPANDED_LANES;
-use pointee_ir::{CastOp, ConstData, ConstKind, Flags, Module, Op, Type, TypeKind, Value};
+use pointee_ir::{CastOp, ConstData, ConstKind, Feature, Flags, Module, Op, Type, TypeKind, Value};
 
 /// The most lanes of a splat that are listed. A longer one is a shuffle, which LLVM folds.
 const LISTED_LANES: u32 = 256;
@@ -12,7 +13,7 @@ pub fn stand_in(module: &Module, &ConstData { ty, ref kind }: &ConstData) -> Opt
         &ConstKind::Splat(lane) => splat(module, ty, lane),
         // This is what LLVM takes `[]` for.
         ConstKind::Aggregate(members) if members.is_empty() && matches!(module.types[ty], TypeKind::Array { .. }) => {
-            Some(module.constants.intern(ty, blank(module.dialect.version >= 20)))
+            Some(module.constants.intern(ty, blank(module.dialect.version.has(Encoding::PoisonEmptyArrays))))
         }
         ConstKind::Expr(expr) => match (expr.op, &*expr.operands) {
             (Op::ExtractValue, [aggregate, path @ ..]) => {
@@ -34,13 +35,13 @@ fn blank(is_poison: bool) -> ConstKind {
 fn splat(module: &Module, ty: Type, lane: Value) -> Option<Value> {
     let kind = module.constants.get(lane).map(|lane| &lane.kind);
     let is_number = matches!(kind, Some(ConstKind::Int(_) | ConstKind::WideInt(_) | ConstKind::Float(_)));
-    if is_number && module.dialect.version >= 19 {
+    if is_number && module.dialect.version.has(Encoding::SplatNumbers) {
         return None;
     }
     if let (lanes @ ..=LISTED_LANES, false) = module.types.lanes(ty)? {
         return Some(module.constants.intern(ty, ConstKind::Aggregate(vec![lane; lanes as usize].into())));
     }
-    let blank = module.constants.intern(ty, blank(module.dialect.version >= 12));
+    let blank = module.constants.intern(ty, blank(module.dialect.version.has(Feature::Poison)));
     let first = module.expr(Op::InsertElement, ty, Flags::empty(), &[blank, lane, module.int(Type::I64, 0)]);
     let mask = module.zero(module.types.with_scalar(ty, Type::I32));
     Some(module.expr(Op::ShuffleVector, ty, Flags::empty(), &[first, blank, mask]))

@@ -175,6 +175,16 @@ impl Attributes {
         (self.sets.len(), self.lists.len())
     }
 
+    /// Every list so far, garbage too.
+    pub fn all_lists(&self) -> impl ExactSizeIterator<Item = AttrList> + use<> {
+        (0..self.lists.len()).map(AttrList::at)
+    }
+
+    /// The attributes of every set so far, garbage too.
+    pub fn all(&self) -> impl Iterator<Item = &Attribute> {
+        (0..self.sets.len()).flat_map(|index| &self[AttrSet::at(index)])
+    }
+
     pub fn with(&self, set: AttrSet, attribute: Attribute) -> AttrSet {
         self.set(self[set].iter().cloned().chain([attribute]))
     }

@@ -381,4 +381,9 @@ impl NodeKind {
     pub fn slot(self, field: Field) -> Option<usize> {
         SLOTS[self as usize][field as usize].map(usize::from)
     }
+
+    /// Whether the kind has a field in a version.
+    pub fn has_field(self, field: Field, version: crate::Version) -> bool {
+        self.slot(field).is_some_and(|slot| version.has(self.fields()[slot].versions))
+    }
 }

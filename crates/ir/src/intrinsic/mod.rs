@@ -9,7 +9,7 @@ pub use mangle::mangle;
 pub use table::Intrinsic;
 
 use crate::vocabulary::Vocabulary;
-use crate::{DebugRecord, Type, Types, Version, Versions};
+use crate::{DebugRecord, Feature, Type, Types, Version, Versions};
 
 impl Intrinsic {
     /// Every intrinsic.
@@ -81,18 +81,18 @@ impl DebugRecord {
     }
 }
 
-/// For the name of an intrinsic that accesses memory by an argument's pointee: that argument, and the version from
+/// For the name of an intrinsic that accesses memory by an argument's pointee: that argument, and the feature by
 /// which a call must state the pointee as `elementtype`.
-pub fn element_type_argument(name: &[u8]) -> Option<(usize, u8)> {
-    const ROWS: &[(&[&str], usize, u8)] = &[
-        (&["preserve.array.access.index", "preserve.struct.access.index"], 0, 13),
-        (&["experimental.gc.statepoint"], 2, 15),
-        (&["aarch64.ldxr", "aarch64.ldaxr", "arm.ldrex", "arm.ldaex"], 0, 15),
-        (&["aarch64.stxr", "aarch64.stlxr", "arm.strex", "arm.stlex"], 1, 15),
+pub fn element_type_argument(name: &[u8]) -> Option<(usize, Feature)> {
+    const ROWS: &[(&[&str], usize, Feature)] = &[
+        (&["preserve.array.access.index", "preserve.struct.access.index"], 0, Feature::IntrinsicElementTypes),
+        (&["experimental.gc.statepoint"], 2, Feature::ExclusiveElementTypes),
+        (&["aarch64.ldxr", "aarch64.ldaxr", "arm.ldrex", "arm.ldaex"], 0, Feature::ExclusiveElementTypes),
+        (&["aarch64.stxr", "aarch64.stlxr", "arm.strex", "arm.stlex"], 1, Feature::ExclusiveElementTypes),
     ];
     let name = name.strip_prefix(b"llvm.")?;
     let goes_by = |base: &&str| matches!(name.strip_prefix(base.as_bytes()), Some([] | [b'.', ..]));
-    ROWS.iter().find(|(bases, ..)| bases.iter().any(goes_by)).map(|&(_, index, since)| (index, since))
+    ROWS.iter().find(|(bases, ..)| bases.iter().any(goes_by)).map(|&(_, index, feature)| (index, feature))
 }
 
 /// Whether a name is that of a target's old intrinsic that LLVM turns into an instruction, whatever its declaration.

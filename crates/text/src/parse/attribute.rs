@@ -6,20 +6,19 @@ use num_bigint::Sign;
 use pointee_ir::attribute::{
     AttrListData, Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef, Shape,
 };
-use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Convention, Value, Vocabulary, convention};
+use pointee_ir::{
+    AttrKind, AttrList, AttrSet, AttrValue, Attribute, Convention, Feature, Value, Vocabulary, convention,
+};
 use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
 use super::literal::signed_bits;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::{Result, fail};
 use crate::words;
 
 /// `riscv_vls_cc(N)` for each of these powers of two is a convention of its own, counting from the first.
 const RISCV_VLS: (RangeInclusive<u32>, u16) = (5..=16, 112);
-/// The last version in which `readnone` and its kin describe functions.
-const LAST_WITHOUT_MEMORY: u8 = 15;
 
 /// Where attributes are listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,26 +98,28 @@ impl Parser<'_, '_> {
     fn attribute(&mut self, kind: AttrKind, site: Site) -> Result<AttrValue> {
         let keyword = self.take();
         // Later versions still read the attributes that they have replaced.
-        self.require(keyword, since(kind.versions().first.0))?;
-        self.harvest.evidence.note(kind.versions());
+        self.require(keyword, kind.versions().onwards())?;
+        self.harvest.evidence.dating.note(kind.versions());
         if site != Site::Value && matches!(kind, AttrKind::ReadNone | AttrKind::ReadOnly | AttrKind::WriteOnly) {
-            self.harvest.evidence.note(until(LAST_WITHOUT_MEMORY));
+            self.harvest.evidence.dating.note(Feature::MemoryFlags);
         }
         Ok(match kind.shape() {
             Shape::Flag if kind == AttrKind::DeadOnReturn && self.at(Kind::Paren) => {
-                self.require_form(keyword, since(23), "a size on this attribute")?;
+                self.require_feature(keyword, Feature::SizedDeadOnReturn)?;
                 AttrValue::Int(self.parenthesized(|p| p.unsigned(u64::MAX - 1))?)
             }
             Shape::Flag => AttrValue::None,
             Shape::Int => AttrValue::Int(self.attribute_number(kind, site)?),
-            Shape::Type => match words::type_versions(kind) {
-                (_, Some(bare)) if !self.at(Kind::Paren) => {
-                    self.require_form(keyword, bare, "this attribute without a type").map(|()| AttrValue::None)?
+            Shape::Type => match Feature::of_stated_type(kind) {
+                Some(spellings) if !self.at(Kind::Paren) => {
+                    self.require_feature(keyword, spellings.bare)?;
+                    AttrValue::None
                 }
-                (typed, _) => {
-                    self.require_form(keyword, typed, "a type on this attribute")?;
+                Some(spellings) => {
+                    self.require_feature(keyword, spellings.stated)?;
                     AttrValue::Type(self.parenthesized(Self::ty)?)
                 }
+                None => AttrValue::Type(self.parenthesized(Self::ty)?),
             },
             Shape::Range => self.parenthesized(Self::range)?,
             Shape::RangeList => self.parenthesized(|p| {
@@ -158,12 +159,12 @@ impl Parser<'_, '_> {
             AttrKind::Align if !self.at(Kind::Paren) => alignment(self),
             AttrKind::UwTable if !self.at(Kind::Paren) => Ok(words::DEFAULT_UNWIND_TABLE),
             _ => self.parenthesized(|p| match kind {
-                AttrKind::Align => {
-                    p.permit(p.token, since(11), "parentheses after `align`").and_then(|()| alignment(p))
-                }
+                AttrKind::Align => p
+                    .permit(p.token, Feature::ParenthesizedAlign, "parentheses after `align`")
+                    .and_then(|()| alignment(p)),
                 AttrKind::AlignStack => alignment(p),
                 AttrKind::UwTable => {
-                    p.require_form(p.token, since(words::UNWIND_TABLE_KINDS), "kinds of `uwtable`")?;
+                    p.require_feature(p.token, Feature::UnwindTableKinds)?;
                     p.one_of(words::UNWIND_TABLES)
                 }
                 AttrKind::AllocSize | AttrKind::VScaleRange => {
@@ -214,7 +215,7 @@ impl Parser<'_, '_> {
             let token = self.token;
             effects = match self.eat_field_name() {
                 Some(name) if *name == *b"target_mem" => {
-                    self.require(token, since(23))?;
+                    self.require(token, Feature::AllTargetMemory)?;
                     has_place = true;
                     let access = self.keyword(ACCESS)?;
                     effects.with(MemoryPlace::Target0, access).with(MemoryPlace::Target1, access)
@@ -301,7 +302,7 @@ impl Parser<'_, '_> {
 
     fn riscv_vector_convention(&mut self) -> Result<u64> {
         let (keyword, (powers, first)) = (self.take(), RISCV_VLS);
-        self.require(keyword, since(21))?;
+        self.require(keyword, Feature::VectorLengthConventions)?;
         let length = if self.at(Kind::Paren) { self.parenthesized(Self::unsigned32)? } else { 128 };
         if !length.is_power_of_two() || !powers.contains(&length.ilog2()) {
             return fail(self.since(keyword), "expected a vector length that is a power of two from 32 to 65536");

@@ -1,20 +1,15 @@
 //! The body of a function: its blocks, and the names of its values.
 
 use pointee_ir::limits::MAX_ENTITIES;
-use pointee_ir::{Body, Global, Inst, LocationId, Md, Param, Type, Value, ValueKind};
+use pointee_ir::{Body, Feature, Global, Inst, LocationId, Md, Param, Type, Value, ValueKind};
 
 use super::call::Undeclared;
 use super::global::Definition;
 use super::lexer::{Kind, Token};
 use super::outline::Sort;
 use super::parser::Parser;
-use super::rules::since;
 use super::scope::{Labels, Name, Table, checked_name, quote};
 use super::{Result, fail};
-use crate::words;
-
-/// The first version in which numbers may be skipped.
-const NUMBER_GAPS: u8 = 18;
 
 /// The state of the function being parsed.
 #[derive(Default)]
@@ -82,7 +77,7 @@ impl<'a> Parser<'a, '_> {
     fn name_params(&mut self, params: &[Option<Token>]) -> Result<()> {
         for (index, &name) in params.iter().enumerate() {
             if let Some(token) = name.filter(|token| token.kind == Kind::LocalNumber) {
-                self.require_form(token, since(words::NUMBERED_PARAMS), "numbers on parameters")?;
+                self.require_feature(token, Feature::NumberedParams)?;
             }
             self.define(name, Param::at(index).into(), Type::VOID)?;
         }
@@ -101,7 +96,7 @@ impl<'a> Parser<'a, '_> {
     fn block(&mut self) -> Result<()> {
         let label = matches!(self.token.kind, Kind::Label | Kind::LabelNumber).then(|| self.take());
         if let Some(token) = label.filter(|token| token.kind == Kind::LabelNumber) {
-            self.require_form(token, since(words::NUMBERED_LABELS), "numbers as labels")?;
+            self.require_feature(token, Feature::NumberedLabels)?;
         }
         let (block, first) = (self.locals.body.append_block(), self.locals.body.inst_bound());
         self.define(label, block.into(), Type::LABEL)?;
@@ -140,7 +135,7 @@ impl<'a> Parser<'a, '_> {
                 Name::Text(text)
             }
             Some(Name::Number(number)) if number != next => {
-                self.skip_numbers(token.unwrap_or(self.token), next, NUMBER_GAPS)?;
+                self.skip_numbers(token.unwrap_or(self.token), next, Feature::LocalNumberGaps)?;
                 self.locals.next_number = number + 1;
                 Name::Number(number)
             }
@@ -164,10 +159,10 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// Checks a number that is not the `next`, which versions from `allowed` on take if it is greater.
+    /// Checks a number that is not the `next`, which the versions with `gaps` take if it is greater.
     #[cold]
-    pub fn skip_numbers(&self, token: Token, next: u64, allowed: u8) -> Result<()> {
-        match self.permit(token, since(allowed), "") {
+    pub fn skip_numbers(&self, token: Token, next: u64, gaps: Feature) -> Result<()> {
+        match self.permit(token, gaps, "") {
             Ok(()) if token.number > next => Ok(()),
             Ok(()) => fail(token, format!("expected the number {next} or a higher one")),
             Err(_) => fail(token, format!("expected the number {next}")),

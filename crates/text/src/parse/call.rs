@@ -2,8 +2,8 @@
 
 use bstr::BString;
 use pointee_ir::{
-    AsmDialect, AttrSet, Bundle, CallSite, ConstKind, DebugRecord, Global, GlobalData, InlineAsm, Inst, Intrinsic, Op,
-    Tail, Type, Value, Vocabulary,
+    AsmDialect, AttrSet, Bundle, CallSite, ConstKind, DebugRecord, Feature, Global, GlobalData, InlineAsm, Inst,
+    Intrinsic, Op, Tail, Type, Value,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -11,7 +11,6 @@ use super::attribute::Site;
 use super::instruction::Operands;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::checked_name;
 use super::{Result, fail};
 
@@ -95,7 +94,7 @@ impl Parser<'_, '_> {
                 match self.scope.globals.get(&name) {
                     Some(global) => Ok(Callee::Global(token, global)),
                     None if may_be_intrinsic(name.text()) => {
-                        self.require_form(token, since(18), "calls of intrinsics that are not declared")?;
+                        self.require_feature(token, Feature::UndeclaredIntrinsics)?;
                         Ok(Callee::Undeclared(token))
                     }
                     None => self.undefined(token),
@@ -143,7 +142,7 @@ impl Parser<'_, '_> {
     fn inline_asm(&mut self) -> Result<Box<InlineAsm>> {
         let (side_effects, align_stack) = (self.eat_word("sideeffect"), self.eat_word("alignstack"));
         let dialect = if self.eat_word("inteldialect") { AsmDialect::Intel } else { AsmDialect::Att };
-        let (unwinds, text) = (self.eat_word_since("unwind", 13)?, self.string()?);
+        let (unwinds, text) = (self.eat_feature("unwind", Feature::UnwindingAsm)?, self.string()?);
         self.expect(Kind::Comma)?;
         let constraints = self.string()?;
         Ok(Box::new(InlineAsm {
@@ -207,7 +206,7 @@ impl Parser<'_, '_> {
 
     fn note_debug_intrinsic(&mut self, token: Token, intrinsic: Option<Intrinsic>) {
         if let Some(record) = intrinsic.and_then(|intrinsic| intrinsic.debug_record()) {
-            self.harvest.evidence.note(until(DebugRecord::Value.versions().first.0 - 1));
+            self.harvest.evidence.dating.note(Feature::DebugIntrinsics);
             if record != DebugRecord::Label {
                 self.harvest.evidence.debug_intrinsic.get_or_insert(token);
             }

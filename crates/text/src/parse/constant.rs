@@ -3,19 +3,15 @@
 use std::ops::Range;
 
 use pointee_ir::limits::MAX_CONSTANT_PARTS;
-use pointee_ir::{Block, ConstKind, Expr, Flags, Global, InRange, Module, Op, Type, TypeKind, Value};
+use pointee_ir::{Block, ConstKind, Expr, Feature, Flags, Global, InRange, Module, Op, Type, TypeKind, Value};
 
 use super::instruction::Operands;
 use super::lexer::{Kind, Token};
 use super::outline::Sort;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::quote;
 use super::{Result, fail};
 use crate::{spell_type, words};
-
-/// The first version in which `inrange` has offsets.
-const IN_RANGE_OFFSETS: u8 = 19;
 
 /// A mention of a global, with the type that the text gives it.
 pub struct GlobalUse {
@@ -108,17 +104,17 @@ impl Parser<'_, '_> {
 
     fn word_constant(&mut self, ty: Type) -> Result<Value> {
         let (first, module, word) = (self.token, self.module, self.word());
-        let (fits, version) = match word {
-            b"true" | b"false" => (ty == Type::I1, 0),
-            b"null" | b"blockaddress" => (module.types.is_pointer(ty), 0),
-            b"none" => (ty == Type::TOKEN, 0),
-            b"undef" | b"zeroinitializer" => (ty != Type::METADATA, 0),
-            b"poison" => (ty != Type::METADATA, words::POISON),
-            b"c" => (words::is_string(&module.types, ty), 0),
-            b"splat" => (module.types.lanes(ty).is_some(), words::SPLAT),
-            b"dso_local_equivalent" => (true, 12),
-            b"no_cfi" => (true, 14),
-            b"ptrauth" => (true, 19),
+        let (fits, feature) = match word {
+            b"true" | b"false" => (ty == Type::I1, None),
+            b"null" | b"blockaddress" => (module.types.is_pointer(ty), None),
+            b"none" => (ty == Type::TOKEN, None),
+            b"undef" | b"zeroinitializer" => (ty != Type::METADATA, None),
+            b"poison" => (ty != Type::METADATA, Some(Feature::Poison)),
+            b"c" => (words::is_string(&module.types, ty), None),
+            b"splat" => (module.types.lanes(ty).is_some(), Some(Feature::Splat)),
+            b"dso_local_equivalent" => (true, Some(Feature::DsoLocalEquivalent)),
+            b"no_cfi" => (true, Some(Feature::NoCfi)),
+            b"ptrauth" => (true, Some(Feature::SignedPointers)),
             _ => {
                 let Some((value, actual)) = self.expression()? else { return self.no_value_of(ty) };
                 return self.of_type(first, actual, ty).map(|()| value);
@@ -127,7 +123,9 @@ impl Parser<'_, '_> {
         if !fits {
             return self.no_value_of(ty);
         }
-        self.require(first, since(version))?;
+        if let Some(feature) = feature {
+            self.require(first, feature)?;
+        }
         self.advance();
         let kind = match word {
             b"true" => ConstKind::Int(1),
@@ -250,7 +248,7 @@ impl Parser<'_, '_> {
         while operands.len() < 2 || operands.len() < 5 && self.at(Kind::Comma) {
             self.expect(Kind::Comma)?;
             if operands.len() == 4 {
-                self.require_form(self.token, since(22), "deactivation symbols")?;
+                self.require_feature(self.token, Feature::DeactivationSymbols)?;
             }
             operands.push(self.typed_constant()?.0);
         }
@@ -296,17 +294,15 @@ impl Parser<'_, '_> {
     pub fn expression(&mut self) -> Result<Option<(Value, Type)>> {
         let first = self.token;
         let Some((mut op, flags)) = self.operation()? else { return Ok(None) };
-        let mut versions = (3..=u8::MAX).filter(|&version| op.is_constant_expression_in(pointee_ir::Version(version)));
-        let (Some(oldest), newest) = (versions.next(), versions.next_back()) else {
+        let Some(versions) = op.constant_versions() else {
             return fail(first, "this instruction cannot be a constant");
         };
-        let what = "this operation as a constant";
-        self.require_form(first, since(oldest).until(newest.unwrap_or(oldest)), what)?;
+        self.require_form(first, versions, "this operation as a constant")?;
         if !matches!(op, Op::Gep { .. } | Op::Binary(_)) && !flags.is_empty() || flags.intersects(Flags::FAST) {
             return fail(first, "this operation takes no flags as a constant");
         }
         let mut in_range = None;
-        if matches!(op, Op::Gep { .. }) && self.eat_word_since("inrange", IN_RANGE_OFFSETS)? {
+        if matches!(op, Op::Gep { .. }) && self.eat_feature("inrange", Feature::InRangeOffsets)? {
             let (start, end) = self.offset_pair()?;
             in_range = Some(InRange::Offsets { start, end });
         }
@@ -314,7 +310,7 @@ impl Parser<'_, '_> {
         self.expect(Kind::Paren)?;
         let stated = self.shared_operands(&mut op, &mut operands)?;
         if let Some((token, index)) = operands.marked_in_range {
-            self.require_form(token, until(IN_RANGE_OFFSETS - 1), "`inrange` on an index")?;
+            self.require_feature(token, Feature::InRangeIndex)?;
             in_range = Some(InRange::Index(index));
         }
         self.expect(Kind::CloseParen)?;

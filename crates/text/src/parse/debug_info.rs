@@ -7,12 +7,11 @@ use pointee_ir::debug::flags::{DIFlagMainSubprogram, DISPFlagDefinition, DISPFla
 use pointee_ir::debug::{FieldSpec, FieldType};
 use pointee_ir::limits::MAX_INTEGER_BITS;
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{Field, Md, NodeKind, Type, Vocabulary, Word};
+use pointee_ir::{Feature, Field, Md, NodeKind, Type, Vocabulary, Word};
 
 use super::lexer::{Kind, Token};
 use super::literal::signed_bits;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::quote;
 use super::{Result, fail};
 use crate::words;
@@ -90,17 +89,20 @@ impl Parser<'_, '_> {
     fn old_field(&mut self, label: Token, name: &[u8], fields: &mut Fields) -> Result<Option<usize>> {
         let (mask, bits) = match (fields.kind, name) {
             (kind, _)
-                if let Some(&(field, _, last)) = words::RENAMED_FIELDS.iter().find(|row| row.1.as_bytes() == name)
+                if let Some(&(field, _, old_name)) =
+                    words::RENAMED_FIELDS.iter().find(|row| row.1.as_bytes() == name)
                     && let Some(slot) = kind.slot(field) =>
             {
-                return self.require(label, kind.fields()[slot].versions.until(last)).map(|()| Some(slot));
+                self.require(label, kind.fields()[slot].versions)?;
+                self.require(label, old_name)?;
+                return Ok(Some(slot));
             }
             (NodeKind::Module, b"isysroot" | b"sysroot") => {
-                self.require(label, until(10))?;
+                self.require(label, Feature::ModuleSysroots)?;
                 return self.string().map(|_| None);
             }
             (NodeKind::CompileUnit, b"gnuPubnames") => {
-                self.require(label, until(7))?;
+                self.require(label, Feature::GnuPubnames)?;
                 let word = self.boolean().map(|gnu| self.number_word(gnu.into()))?;
                 fields.set(Field::NameTableKind, word);
                 return Ok(None);
@@ -182,7 +184,7 @@ impl Parser<'_, '_> {
     fn reference_field(&mut self, spec: &FieldSpec, kind: NodeKind) -> Result<Word> {
         let token = self.token;
         if spec.ty == FieldType::Size {
-            self.require_form(token, since(21), "sizes and offsets that are not numbers")?;
+            self.require_feature(token, Feature::ComputedSizes)?;
         }
         let word = self.metadata_or_null()?;
         if word == Word::NULL && (!spec.nullable || (kind, spec.field) == (NodeKind::Subrange, Field::Count)) {
@@ -212,7 +214,7 @@ impl Parser<'_, '_> {
                 return fail(token, "this integer is too long");
             }
             if bits > 64 {
-                self.require_form(token, since(11), "enumerators wider than 64 bits")?;
+                self.require_feature(token, Feature::WideEnumerators)?;
             }
             let value = self.int_constant(self.module.types.int(bits as u32), &number);
             fields.set(field, self.metadata_value(value).into());
@@ -256,10 +258,10 @@ impl Parser<'_, '_> {
             }
             _ if !fields.wide.is_empty() => self.finish_wide(fields).map(|()| false)?,
             NodeKind::GlobalVariable if !fields.states(Field::Name) => {
-                self.require_form(keyword, since(15), "global variables without a name").map(|()| false)?
+                self.require_feature(keyword, Feature::NamelessGlobals).map(|()| false)?
             }
             NodeKind::Subrange if !fields.states(Field::Count) => {
-                self.require_form(keyword, since(11), "subranges without a count").map(|()| false)?
+                self.require_feature(keyword, Feature::SubrangeBounds).map(|()| false)?
             }
             _ => false,
         };
@@ -267,17 +269,17 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let is_modern = kind == NodeKind::AssignId || fields.states(Field::SpFlags) || fields.states(Field::Unit);
-        if is_modern || !self.module.dialect.is_typed() || self.ruled_by(since(4)) {
+        if is_modern || !self.module.dialect.is_typed() || self.rules_lack(Feature::UniquedDefinitions) {
             return fail(keyword, format!("this `!{}` must be `distinct`", kind.keyword()));
         }
-        self.require(keyword, until(3))
+        self.require(keyword, Feature::UniquedDefinitions)
     }
 
     /// Settles `spFlags`. Returns whether the subprogram is a definition.
     fn finish_subprogram(&mut self, keyword: Token, fields: &mut Fields) -> Result<bool> {
         let mut bits = fields.old_flags.0;
         if fields.states(Field::SpFlags) {
-            self.require_form(keyword, since(words::SUBPROGRAM_FLAGS), "`spFlags`")?;
+            self.require_feature(keyword, Feature::SubprogramFlags)?;
             let stated = self.harvest.metadata.as_number(fields.word(Field::SpFlags)).unwrap_or(0);
             bits = bits & DISPFlagMainSubprogram | stated;
         }

@@ -1,12 +1,11 @@
 //! What is checked and then dropped: the order of use lists, and the ThinLTO summary.
 
 use foldhash::{HashMap, HashSet};
-use pointee_ir::{Body, Const, Module, Op, Value, ValueKind};
+use pointee_ir::{Body, Const, Feature, Module, Op, Value, ValueKind};
 
 use super::lexer::{Kind, Token};
 use super::outline::Entity;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::{Name, quote};
 use super::{Result, fail};
 
@@ -89,7 +88,7 @@ impl Parser<'_, '_> {
                     let least = if first.start < settled { 0 } else { count.least };
                     return p.use_order(first, value.as_global().map(|_| UseCount { least, ..count }));
                 }
-                p.permit(first, until(22), "")?;
+                p.permit(first, Feature::BlockUseOrders, "")?;
                 let (name, function) = (p.token, p.global()?);
                 if p.scope.outline.global_names.get(function.index()).is_some_and(|own| name.start < own.start) {
                     return fail(name, "this directive must come after its function");
@@ -135,7 +134,7 @@ impl Parser<'_, '_> {
         let (mut defined, mut mentions) = (HashSet::default(), Vec::new());
         for &entity in entities {
             self.entity(entity, |p| {
-                p.require_form(p.token, since(7), "summaries")?;
+                p.require_feature(p.token, Feature::Summaries)?;
                 defined.insert(p.take().number);
                 p.expect(Kind::Equals)?;
                 let first = p.token;

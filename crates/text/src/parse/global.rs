@@ -2,22 +2,17 @@
 
 use bstr::ByteSlice;
 use pointee_ir::{
-    Align, Attachment, AttrKind, AttrSet, CodeModel, Comdat, ComdatData, ComdatSelection, Function, GlobalData,
-    GlobalKind, Linkage, Sanitizer, Signature, ThreadLocal, Type, TypeKind, Value, Variable, Vocabulary,
+    Align, Attachment, AttrKind, AttrSet, CodeModel, Comdat, ComdatData, ComdatSelection, Feature, Function,
+    GlobalData, GlobalKind, Linkage, Sanitizer, Signature, ThreadLocal, Type, TypeKind, Value, Variable, Vocabulary,
 };
 use smallvec::{SmallVec, smallvec};
 
 use super::attribute::Site;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::Name;
 use super::{Result, fail};
 use crate::words;
-
-/// The first version in which functions and calls have an address space.
-const CODE_SPACES: u8 = 8;
-const PARTITIONS: u8 = 9;
 
 /// Where a function's body is, and what it needs from the header.
 pub struct Definition {
@@ -102,7 +97,7 @@ impl Parser<'_, '_> {
         data.content = self.ty()?;
         let (target, ty) = match self.module.types.pointee(data.content) {
             Some(pointee) if !self.at(Kind::Comma) => {
-                self.require_form(first, until(3), "aliases without the type of their content")?;
+                self.require_feature(first, Feature::AliasesWithoutTypes)?;
                 let ty = std::mem::replace(&mut data.content, pointee);
                 (self.constant(ty)?, ty)
             }
@@ -116,7 +111,7 @@ impl Parser<'_, '_> {
             if is_alias { GlobalKind::Alias { aliasee: target } } else { GlobalKind::IFunc { resolver: target } };
         while self.eat(Kind::Comma) {
             if !is_alias && self.at(Kind::MdName) {
-                self.require_form(self.token, since(22), "attachments on an ifunc")?;
+                self.require_feature(self.token, Feature::IFuncAttachments)?;
                 data.attachments.push(self.attachment()?);
             } else if !self.partition(data)? {
                 return self.unexpected("`partition`");
@@ -134,7 +129,7 @@ impl Parser<'_, '_> {
     }
 
     fn partition(&mut self, data: &mut GlobalData) -> Result<bool> {
-        let stated = self.eat_word_since("partition", PARTITIONS)?;
+        let stated = self.eat_feature("partition", Feature::Partitions)?;
         if stated {
             data.partition = self.string()?;
         }
@@ -170,12 +165,12 @@ impl Parser<'_, '_> {
         self.expect_word("comdat")?;
         let token = self.token;
         let selection = if self.eat_word(words::NO_DUPLICATES) {
-            self.require(token, until(words::NO_DEDUPLICATE - 1))?;
+            self.require(token, Feature::NoDuplicates)?;
             ComdatSelection::NoDeduplicate
         } else {
             let selection = self.keyword("a way to select a comdat, such as `any`")?;
             if selection == ComdatSelection::NoDeduplicate {
-                self.require(token, since(words::NO_DEDUPLICATE))?;
+                self.require(token, Feature::NoDeduplicate)?;
             }
             selection
         };
@@ -229,7 +224,7 @@ impl Parser<'_, '_> {
         if self.eat_word("align") {
             data.align = data.align.or(Some(self.align()?));
         }
-        if self.eat_word_since("prefalign", 23)? {
+        if self.eat_feature("prefalign", Feature::PreferredAlignments)? {
             function.preferred_align = Some(self.parenthesized(Self::align)?);
         }
         if self.eat_word("gc") {
@@ -258,8 +253,8 @@ impl Parser<'_, '_> {
     pub fn code_space(&mut self) -> Result<u32> {
         let token = self.token;
         match self.address_space()? {
-            Some(space) => self.require_form(token, since(CODE_SPACES), "address spaces for code").map(|()| space),
-            None if self.ruled_by(until(CODE_SPACES - 1)) => Ok(0),
+            Some(space) => self.require_feature(token, Feature::CodeSpaces).map(|()| space),
+            None if self.rules_lack(Feature::CodeSpaces) => Ok(0),
             None => Ok(self.module.data_layout().program_space),
         }
     }

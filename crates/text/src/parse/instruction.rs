@@ -1,14 +1,13 @@
 //! Instructions, and the operands that constant expressions spell alike.
 
 use pointee_ir::{
-    Access, BinaryOp, CallId, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Op, Opcode, Ordering, RmwOp, Type,
-    TypeKind, Value, typing,
+    Access, BinaryOp, CallId, CastOp, Feature, Flags, FloatPredicate, Inst, IntPredicate, Op, Opcode, Ordering, RmwOp,
+    Type, TypeKind, Value, typing,
 };
 use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::rules::since;
 use super::{Result, fail};
 
 /// The operands so far, with the types that the text gives them.
@@ -202,7 +201,7 @@ impl Parser<'_, '_> {
     fn phi(&mut self, operands: &mut Operands) -> Result<Type> {
         let ty = self.ty()?;
         if !self.at(Kind::Bracket) {
-            return self.require_form(self.token, since(16), "phis without values").map(|()| ty);
+            return self.require_feature(self.token, Feature::EmptyPhis).map(|()| ty);
         }
         loop {
             self.expect(Kind::Bracket)?;

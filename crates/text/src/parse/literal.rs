@@ -2,11 +2,10 @@
 
 use num_bigint::{BigInt, BigUint, Sign};
 use pointee_ir::limits::MAX_INTEGER_BITS;
-use pointee_ir::{FloatKind, Type, Value, Vocabulary};
+use pointee_ir::{Feature, FloatKind, Type, Value, Vocabulary};
 
 use super::lexer::Kind;
 use super::parser::Parser;
-use super::rules::since;
 use super::scope::quote;
 use super::{Result, fail};
 use crate::float;
@@ -94,7 +93,7 @@ impl Parser<'_, '_> {
             Ok(bits) => Ok(bits),
             Err(Some(bits)) => {
                 let what = "rounded literals or this form of literal";
-                self.require_form(token, since(23), what).map(|()| bits)
+                self.require_form(token, Feature::FloatLiterals, what).map(|()| bits)
             }
             Err(None) => fail(token, format!("{} is not a value of type `{}`", quote(text.as_bytes()), kind.keyword())),
         }

@@ -1,14 +1,10 @@
 //! Instructions that allocate and access memory.
 
-use pointee_ir::{Access, Op, SyncScope, Type};
+use pointee_ir::{Access, Feature, Op, SyncScope, Type};
 
 use super::instruction::Operands;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::{Result, fail};
-
-/// The first version in which `cmpxchg` and `atomicrmw` have an alignment.
-const ALIGNED_ATOMICS: u8 = 13;
 
 impl Parser<'_, '_> {
     /// Returns the type that a `load` states.
@@ -34,7 +30,7 @@ impl Parser<'_, '_> {
         }
         while !matches!(op, Op::Fence(_)) && self.eat_inner_comma() {
             if !is_plain {
-                self.require_form(self.token, since(ALIGNED_ATOMICS), "an alignment on this instruction")?;
+                self.require_feature(self.token, Feature::AlignedUpdates)?;
             }
             if !self.eat_word("align") {
                 return self.unexpected("`align` or an attachment");
@@ -48,7 +44,7 @@ impl Parser<'_, '_> {
     fn sync_scope(&mut self) -> Result<SyncScope> {
         let token = self.token;
         if self.eat_word("singlethread") {
-            return self.require(token, until(4)).map(|()| SyncScope::SINGLE_THREAD);
+            return self.require(token, Feature::BareSingleThread).map(|()| SyncScope::SINGLE_THREAD);
         }
         if !self.eat_word("syncscope") {
             return Ok(SyncScope::SYSTEM);

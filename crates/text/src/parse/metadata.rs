@@ -2,13 +2,12 @@
 
 use pointee_ir::debug::dwarf;
 use pointee_ir::{
-    Attachment, AttachmentKind, Md, Metadata, NamedMetadata, NodeKind, Type, Value, Vocabulary, Word, Wrapped,
+    Attachment, AttachmentKind, Feature, Md, Metadata, NamedMetadata, NodeKind, Type, Value, Vocabulary, Word, Wrapped,
 };
 use smallvec::SmallVec;
 
 use super::lexer::Kind;
 use super::parser::Parser;
-use super::rules::since;
 use super::{Result, fail};
 
 const ARGUMENT_LIST: &[u8] = b"!DIArgList";
@@ -168,7 +167,7 @@ impl Parser<'_, '_> {
     pub fn metadata_operand(&mut self) -> Result<Value> {
         let wrapped = match self.token.kind {
             Kind::MdName if self.token.text(self.source) == ARGUMENT_LIST => {
-                self.require(self.token, since(13))?;
+                self.require(self.token, Feature::ArgumentLists)?;
                 self.advance();
                 self.expect(Kind::Paren)?;
                 let mut values = Vec::new();

@@ -28,7 +28,7 @@ mod types;
 use std::ops::Range;
 
 use pointee_ir::limits::MAX_INPUT_BYTES;
-use pointee_ir::{Module, Pointers, Type, Version};
+use pointee_ir::{Module, Pointers, Version};
 
 use outline::{Outline, Trust};
 
@@ -79,6 +79,5 @@ pub fn parse(source: &[u8], version: Option<Version>) -> std::result::Result<Mod
 
 /// Since LLVM 18, x86 aligns `i128` to 16 bytes, and passes it otherwise than a typed version would.
 fn has_layout_of_llvm_18(module: &Module) -> bool {
-    let is_x86 = matches!(module.triple[..], [b'x', b'8', b'6', ..] | [b'i', _, b'8', b'6', ..]);
-    is_x86 && module.layout(Type::I128).is_some_and(|layout| layout.align.bytes() == 16)
+    module.triple.arch.is_x86() && module.data_layout().states("i128:128")
 }

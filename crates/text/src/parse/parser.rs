@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use pointee_ir::limits::{MAX_ADDRESS_SPACE, MAX_NESTING};
 use pointee_ir::vocabulary::Names;
 use pointee_ir::{
-    Align, AttachmentKind, AttrList, AttrSet, Md, Metadata, Module, SecondaryMap, Type, Value, Vocabulary,
+    Align, AttachmentKind, AttrList, AttrSet, Feature, Md, Metadata, Module, SecondaryMap, Type, Value, Vocabulary,
 };
 use smallvec::SmallVec;
 
@@ -16,7 +16,7 @@ use super::body::Locals;
 use super::constant::GlobalUse;
 use super::lexer::{Kind, Lexer, Token};
 use super::outline::Entity;
-use super::rules::{Evidence, since};
+use super::rules::Evidence;
 use super::scope::{Name, Scope, quote};
 use super::{Result, fail};
 
@@ -244,9 +244,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Passes a word that only versions from `first` on have, if it is there.
-    pub fn eat_word_since(&mut self, word: &str, first: u8) -> Result<bool> {
+    pub fn eat_feature(&mut self, word: &str, feature: Feature) -> Result<bool> {
         let token = self.token;
-        Ok(self.eat_word(word) && self.require(token, since(first)).map(|()| true)?)
+        Ok(self.eat_word(word) && self.require(token, feature).map(|()| true)?)
     }
 
     #[inline]
@@ -306,12 +306,11 @@ impl<'a> Parser<'a, '_> {
 impl Parser<'_, '_> {
     #[inline]
     pub fn align(&mut self) -> Result<Align> {
-        const WIDE_SINCE: u8 = 14;
         const OLD_LIMIT: u64 = 1 << 29;
         let token = self.token;
         let bytes = self.unsigned(u64::MAX)?;
         if bytes > OLD_LIMIT {
-            self.require_form(token, since(WIDE_SINCE), "alignments above 2^29")?;
+            self.require_feature(token, Feature::LargeAlignments)?;
         }
         Align::from_bytes(bytes).map_or_else(|| fail(token, "an alignment must be a power of two, at most 2^32"), Ok)
     }
@@ -327,7 +326,7 @@ impl Parser<'_, '_> {
         if !self.at(Kind::String) {
             return Ok(self.unsigned(MAX_ADDRESS_SPACE.into())? as u32);
         }
-        self.permit(token, since(16), "named address spaces")?;
+        self.permit(token, Feature::NamedAddressSpaces, "named address spaces")?;
         match self.string()?.as_slice() {
             b"A" => Ok(layout.alloca_space),
             b"G" => Ok(layout.global_space),

@@ -1,13 +1,11 @@
 //! What a module says about itself: its source, its target and its assembly.
 
 use bstr::{BString, ByteVec};
-use pointee_ir::{AsmTarget, DataLayout, Module};
+use pointee_ir::{AsmTarget, DataLayout, Feature, Module, Triple};
 
 use super::lexer::Kind;
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::{Result, fail};
-use crate::words;
 
 #[derive(Default)]
 pub struct Properties {
@@ -20,7 +18,7 @@ pub struct Properties {
 
 impl Properties {
     pub fn apply(self, module: &mut Module) {
-        (module.source_filename, module.triple) = (self.source_filename, self.triple);
+        (module.source_filename, module.triple) = (self.source_filename, Triple::parse(self.triple));
         (module.asm, module.asm_targets) = (self.asm, self.asm_targets);
         module.set_data_layout(self.data_layout);
     }
@@ -34,7 +32,7 @@ impl Parser<'_, '_> {
         } else if self.eat_word("module") {
             self.module_asm(properties)?;
         } else if self.eat_word("deplibs") {
-            self.permit(first, until(12), "")?;
+            self.permit(first, Feature::DependentLibraries, "")?;
             self.expect(Kind::Equals)?;
             self.expect(Kind::Bracket)?;
             self.list(Kind::CloseBracket, |p| p.string().map(drop))?;
@@ -60,7 +58,7 @@ impl Parser<'_, '_> {
         self.expect_word("asm")?;
         let mut target = AsmTarget { start: asm.len(), ..AsmTarget::default() };
         if self.at(Kind::Paren) {
-            self.require_form(self.token, since(words::ASM_TARGETS), "targets for assembly")?;
+            self.require_feature(self.token, Feature::AsmTargets)?;
             self.advance();
             self.list(Kind::CloseParen, |p| {
                 let token = p.token;
@@ -84,7 +82,7 @@ impl Parser<'_, '_> {
             if !self.at(Kind::String) {
                 return Ok(());
             }
-            self.permit(self.token, since(words::ASM_TARGETS), "several strings after one `module asm`")?;
+            self.permit(self.token, Feature::AsmTargets, "several strings after one `module asm`")?;
         }
     }
 }

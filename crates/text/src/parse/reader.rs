@@ -6,7 +6,9 @@ use std::sync::OnceLock;
 use bstr::{BString, ByteVec};
 use foldhash::HashMap;
 use pointee_ir::limits::MAX_ENTITIES;
-use pointee_ir::{Body, Dialect, Global, GlobalData, Intrinsic, Md, Module, Pointers, Relocation, Type, Version};
+use pointee_ir::{
+    Body, Dialect, Feature, Global, GlobalData, Intrinsic, Md, Module, Pointers, Relocation, Type, Version,
+};
 use rayon::prelude::*;
 
 use super::call::Undeclared;
@@ -16,7 +18,7 @@ use super::metadata::rename_bit_pieces;
 use super::outline::{Entity, Outline, Sort};
 use super::parser::{Harvest, Parser};
 use super::properties::Properties;
-use super::rules::{Evidence, until};
+use super::rules::Evidence;
 use super::scope::{Name, Scope, checked_name, quote};
 use super::{Result, fail};
 
@@ -24,10 +26,6 @@ use super::{Result, fail};
 const CHUNK_BYTES: usize = 1 << 18;
 /// A guess at the length of a function's header, which is parsed apart from its body.
 const HEADER_BYTES: usize = 200;
-/// The first version in which the numbers of globals may have gaps.
-const GLOBAL_NUMBER_GAPS: u8 = 19;
-/// The last version in which the linker's options are a module flag.
-const LINKER_OPTIONS_FLAG: u8 = 4;
 
 struct Reader<'a> {
     module: Module,
@@ -61,7 +59,15 @@ pub fn read(outline: &Outline<'_>, rules: Option<Version>, pointers: Pointers) -
     })?;
     let has_linker_flag = pointers == Pointers::Typed && reader.module.flag("Linker Options").is_some();
     if has_linker_flag && reader.module.named_nodes("llvm.linker.options").is_empty() {
-        reader.evidence.note(until(LINKER_OPTIONS_FLAG));
+        reader.evidence.dating.note(Feature::LinkerOptionsFlag);
+    }
+    // A front end writes its own version's layout, and has placed every field by it.
+    let layout = reader.module.data_layout();
+    if !layout.text().is_empty()
+        && !layout.states("i128:128")
+        && let Some(feature) = Feature::of_layout_without(b"i128:128", &reader.module.triple)
+    {
+        reader.evidence.dating.note(feature);
     }
     reader.module.dialect.version = rules.unwrap_or(reader.evidence.version(version)?);
     if reader.module.dialect.version == Version::OLDEST {
@@ -177,7 +183,7 @@ impl<'a> Reader<'a> {
                 }
                 Kind::GlobalNumber => {
                     if token.number != next {
-                        Parser::new(&self.module, &self.scope).skip_numbers(token, next, GLOBAL_NUMBER_GAPS)?;
+                        Parser::new(&self.module, &self.scope).skip_numbers(token, next, Feature::GlobalNumberGaps)?;
                     }
                     self.scope.globals.define(token, outline.source, global)?;
                     next = token.number + 1;

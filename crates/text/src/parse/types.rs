@@ -1,11 +1,10 @@
 //! Types and their definitions.
 
 use pointee_ir::limits::{MAX_INTEGER_BITS, MAX_NESTING, MAX_TYPE_PARTS};
-use pointee_ir::{Signature, StructBody, TargetType, Type, TypeKind};
+use pointee_ir::{Feature, Signature, StructBody, TargetType, Type, TypeKind};
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::rules::{since, until};
 use super::scope::quote;
 use super::{Result, fail};
 
@@ -28,7 +27,7 @@ impl Parser<'_, '_> {
                 self.module.types.int(bits as u32)
             }
             _ if self.eat_word("ptr") => {
-                self.permit(first, since(15), "")?;
+                self.permit(first, Feature::OpaqueByDefault, "")?;
                 let space = self.address_space()?.unwrap_or(0);
                 if self.at(Kind::Star) {
                     return fail(self.token, "`ptr` is a pointer already, and takes no `*`");
@@ -82,12 +81,16 @@ impl Parser<'_, '_> {
             (Kind::Word, b"token") => return self.simple(Type::TOKEN),
             (Kind::Word, b"float") => return self.simple(Type::FLOAT),
             (Kind::Word, b"double") => return self.simple(Type::DOUBLE),
-            (Kind::Word, b"x86_mmx") => self.require(first, until(19)).and_then(|()| self.simple(TypeKind::X86Mmx))?,
-            (Kind::Word, b"x86_amx") => self.require(first, since(12)).and_then(|()| self.simple(TypeKind::X86Amx))?,
+            (Kind::Word, b"x86_mmx") => {
+                self.require(first, Feature::X86Mmx).and_then(|()| self.simple(TypeKind::X86Mmx))?
+            }
+            (Kind::Word, b"x86_amx") => {
+                self.require(first, Feature::X86Amx).and_then(|()| self.simple(TypeKind::X86Amx))?
+            }
             (Kind::Word, b"target") => self.nested(Self::target_type)?,
             (Kind::IntType, _) => TypeKind::Int(self.width(first.number)?),
             (Kind::Word, [b'b', digits @ ..]) if let Some(bits) = decimal(digits) => {
-                self.require(first, since(23))?;
+                self.require(first, Feature::ByteTypes)?;
                 TypeKind::Byte(self.width(bits)?)
             }
             _ if self.at_struct() => TypeKind::Struct(self.nested(Self::struct_body)?),
@@ -158,7 +161,7 @@ impl Parser<'_, '_> {
 
     fn vector_type(&mut self) -> Result<TypeKind> {
         self.advance();
-        let scalable = self.eat_word_since("vscale", 9)?;
+        let scalable = self.eat_feature("vscale", Feature::ScalableVectors)?;
         if scalable {
             self.expect_word("x")?;
         }
@@ -170,7 +173,7 @@ impl Parser<'_, '_> {
     }
 
     fn target_type(&mut self) -> Result<TypeKind> {
-        self.eat_word_since("target", 16)?;
+        self.eat_feature("target", Feature::TargetTypes)?;
         self.parenthesized(|p| {
             let (name, mut types, mut integers) = (p.string()?, Vec::new(), Vec::new());
             while p.eat(Kind::Comma) {

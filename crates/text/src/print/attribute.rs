@@ -1,7 +1,7 @@
 //! Attributes and calling conventions.
 
 use pointee_ir::attribute::{Captured, Captures, DenormalEnv, Denormals, MemoryEffects, MemoryPlace, ModRef};
-use pointee_ir::{AttrKind, AttrSet, AttrValue, Attribute, Convention, Vocabulary, convention};
+use pointee_ir::{AttrKind, AttrSet, AttrValue, Attribute, Convention, Feature, Vocabulary, convention};
 
 use super::{MISSING, Printer};
 use crate::words;
@@ -50,7 +50,11 @@ impl Printer<'_> {
     fn attribute_value(&mut self, kind: AttrKind, value: &AttrValue, in_group: bool) -> &mut Self {
         match *value {
             AttrValue::None => self,
-            AttrValue::Type(_) if !words::type_versions(kind).0.contains(self.version) => self,
+            AttrValue::Type(_)
+                if Feature::of_stated_type(kind).is_some_and(|spellings| self.version.lacks(spellings.stated)) =>
+            {
+                self
+            }
             AttrValue::Type(ty) => self.put("(").ty(ty).put(")"),
             AttrValue::Range(start, end) => {
                 let ty = self.type_of(start);
@@ -65,7 +69,7 @@ impl Printer<'_> {
                 AttrKind::Align | AttrKind::AlignStack if in_group => self.put("=").number(number),
                 AttrKind::Align => self.put(" ").number(number),
                 AttrKind::UwTable if number == words::DEFAULT_UNWIND_TABLE => self,
-                AttrKind::UwTable if self.version < words::UNWIND_TABLE_KINDS => self,
+                AttrKind::UwTable if self.version.lacks(Feature::UnwindTableKinds) => self,
                 _ => self.put("(").attribute_number(kind, number).put(")"),
             },
         }

@@ -6,8 +6,8 @@ use bstr::{BStr, ByteSlice};
 use num_bigint::{BigInt, BigUint};
 use pointee_ir::limits::MAX_EXPANDED_LANES;
 use pointee_ir::{
-    AsmDialect, ConstData, ConstKind, Expr, FloatKind, InRange, InlineAsm, Op, Type, TypeKind, Value, ValueKind,
-    Wrapped,
+    AsmDialect, ConstData, ConstKind, Expr, Feature, FloatKind, InRange, InlineAsm, Op, Type, TypeKind, Value,
+    ValueKind, Wrapped,
 };
 
 use super::{MISSING, Printer};
@@ -170,11 +170,11 @@ impl Printer<'_> {
     }
 
     fn splat(&mut self, ty: Type, lane: Value) -> &mut Self {
-        match self.module.types.lanes(ty).filter(|_| self.version < words::SPLAT) {
+        match self.module.types.lanes(ty).filter(|_| self.version.lacks(Feature::Splat)) {
             _ if self.module.is_zero(lane) => self.put("zeroinitializer"),
             Some((lanes, false)) if lanes <= MAX_EXPANDED_LANES => self.sequence(ty, 0..lanes, |p, _| p.typed(lane)),
             Some((lanes, scalable)) => {
-                let filler = if self.version < words::POISON { " undef, " } else { " poison, " };
+                let filler = if self.version.lacks(Feature::Poison) { " undef, " } else { " poison, " };
                 self.put("shufflevector (").ty(ty).put(" insertelement (").ty(ty).put(filler).typed(lane);
                 self.put(", i32 0), ").ty(ty).put(filler).put("<").put_if(scalable, "vscale x ");
                 self.number(lanes).put(" x i32> zeroinitializer)")

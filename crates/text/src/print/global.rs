@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use pointee_ir::{
-    Attachment, Body, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Param, Sanitizer, ThreadLocal, Type,
-    Value, Variable, Visibility, Vocabulary,
+    Attachment, Body, Feature, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Param, Sanitizer, ThreadLocal,
+    Type, Value, Variable, Visibility, Vocabulary,
 };
 
 use super::Printer;
-use crate::{Numbering, words};
+use crate::Numbering;
 
 impl Printer<'_> {
     /// A global with its body. `place` learns where each instruction is in the buffer.
@@ -138,7 +138,10 @@ impl Printer<'_> {
 
     /// The name of a parameter if it is stated; else takes back the space before it.
     fn param_name(&mut self, param: Param) -> &mut Self {
-        if self.locals.is_some_and(|(body, _)| self.version >= words::NUMBERED_PARAMS || !body.name(param).is_empty()) {
+        if self
+            .locals
+            .is_some_and(|(body, _)| self.version.has(Feature::NumberedParams) || !body.name(param).is_empty())
+        {
             return self.value(param.into());
         }
         self.out.pop();
@@ -153,7 +156,7 @@ impl Printer<'_> {
             let number = self.locals.and_then(|(_, numbering)| numbering.get(block));
             if position > 0 || number.is_none() {
                 self.put_if(position > 0, "\n");
-                self.put_if(number.is_some() && self.version < words::NUMBERED_LABELS, "; <label>:");
+                self.put_if(number.is_some() && self.version.lacks(Feature::NumberedLabels), "; <label>:");
                 self.name_or_number(number, || body.name(block)).put(":\n");
             }
             for &inst in &body.blocks[block] {

@@ -4,7 +4,7 @@ use pointee_ir::debug::dwarf::{self, DW_ATE_signed_fixed, DW_OP_LLVM_convert};
 use pointee_ir::debug::flags::{self, DIFlagMainSubprogram, DISPFlagMainSubprogram};
 use pointee_ir::debug::{FieldSpec, FieldType};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{ConstKind, Field, Global, Location, Md, MdData, Node, NodeKind, Value, Vocabulary, Word};
+use pointee_ir::{ConstKind, Feature, Field, Global, Location, Md, MdData, Node, NodeKind, Value, Vocabulary, Word};
 use smallvec::SmallVec;
 
 use super::{MISSING, Printer};
@@ -118,7 +118,10 @@ impl Printer<'_> {
         }
         let may_be_integer = matches!(spec.ty, FieldType::Size | FieldType::Bound | FieldType::BigInt);
         let integer = if may_be_integer { self.integer_in(word) } else { None };
-        match words::RENAMED_FIELDS.iter().find(|&&(field, _, last)| field == spec.field && self.version <= last) {
+        match words::RENAMED_FIELDS
+            .iter()
+            .find(|&&(field, _, old_name)| field == spec.field && self.version.has(old_name))
+        {
             Some((_, old, _)) => self.label(old),
             None => self.label(spec.field.keyword()),
         };
@@ -196,7 +199,7 @@ impl Printer<'_> {
             if general != 0 {
                 self.label(spec.field.keyword()).named_flags(flags::FLAGS, general);
             }
-        } else if self.version >= words::SUBPROGRAM_FLAGS {
+        } else if self.version.has(Feature::SubprogramFlags) {
             self.label(spec.field.keyword()).named_flags(flags::SUBPROGRAM_FLAGS, own);
         } else {
             for (name, bit) in words::SUBPROGRAM_BOOLS {

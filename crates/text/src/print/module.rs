@@ -5,7 +5,7 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use bstr::ByteSlice;
-use pointee_ir::{Body, ComdatSelection, Global, Md, Module, SecondaryMap, Type, Vocabulary};
+use pointee_ir::{Body, ComdatSelection, Feature, Global, Md, Module, SecondaryMap, Type, Vocabulary};
 use rayon::prelude::*;
 
 use super::{Printer, Speller};
@@ -105,7 +105,7 @@ impl Printer<'_> {
         for (prefix, text) in [
             ("source_filename = ", module.source_filename.as_bstr()),
             ("target datalayout = ", module.data_layout().text()),
-            ("target triple = ", module.triple.as_bstr()),
+            ("target triple = ", module.triple.text()),
         ] {
             self.quoted_option(prefix, text).put_if(!text.is_empty(), "\n");
         }
@@ -128,7 +128,7 @@ impl Printer<'_> {
             if !std::mem::replace(&mut listed[comdat], true) {
                 let data = &module.comdats[comdat];
                 let selection = match data.selection {
-                    ComdatSelection::NoDeduplicate if self.version < words::NO_DEDUPLICATE => words::NO_DUPLICATES,
+                    ComdatSelection::NoDeduplicate if self.version.has(Feature::NoDuplicates) => words::NO_DUPLICATES,
                     selection => selection.keyword(),
                 };
                 self.put("\n$").name(&data.name).put(" = comdat ").put(selection).put("\n");
@@ -139,7 +139,7 @@ impl Printer<'_> {
 
     fn module_asm(&mut self) {
         let (module, mut start) = (self.module, 0);
-        let targets = if self.version >= words::ASM_TARGETS { &module.asm_targets[..] } else { &[] };
+        let targets = if self.version.has(Feature::AsmTargets) { &module.asm_targets[..] } else { &[] };
         for line in module.asm.lines_with_terminator() {
             let target = targets[..targets.partition_point(|target| target.start <= start)].last();
             let stated =

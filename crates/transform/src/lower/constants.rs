@@ -1,11 +1,12 @@
 //! Constants that the target lacks.
 
 use pointee_ir::{
-    Body, CastOp, Const, ConstData, ConstKind, Flags, InRange, Module, Op, Substitution, Type, TypeKind, Value,
+    Body, CastOp, Const, ConstData, ConstKind, Feature, Flags, InRange, Module, Op, Substitution, Type, TypeKind, Value,
 };
 
 use super::Lowering;
-use super::report::Tally;
+use crate::Outcome;
+use crate::lower::defect::Defect;
 
 /// What replaces each constant, by id. Nearly every module has something to replace, so this avoids the hashing
 /// of `Module::substitute`.
@@ -52,24 +53,36 @@ impl ConstantMap {
 }
 
 /// What replaces a constant that the target lacks.
-pub(super) fn lower(module: &Module, lowering: &Lowering, constant: &ConstData, tally: &mut Tally) -> Option<Value> {
+pub(super) fn lower(
+    module: &Module,
+    lowering: &Lowering,
+    constant: &ConstData,
+    outcome: &mut Outcome,
+) -> Option<Value> {
     let (ty, target) = (constant.ty, lowering.target);
     let (construct, replacement) = match &constant.kind {
-        ConstKind::Poison if target < 12 => ("poison", module.undef(ty)),
-        // LLVM 12 to 15 have these, but cannot parse or compile them everywhere.
-        &ConstKind::DsoLocalEquivalent(global) if target < 16 => ("dso_local_equivalent", global.into()),
-        &ConstKind::NoCfi(global) if target < 16 => ("no_cfi", global.into()),
-        &ConstKind::Splat(lane) if target < 18 && matches!(module.types.lanes(ty), Some((_, true))) => {
+        ConstKind::Poison if lowering.predates(Feature::Poison) => ("poison", module.undef(ty)),
+        &ConstKind::DsoLocalEquivalent(global) if lowering.suffers(Defect::NoFunctionWrappers) => {
+            ("dso_local_equivalent", global.into())
+        }
+        &ConstKind::NoCfi(global) if lowering.suffers(Defect::NoFunctionWrappers) => ("no_cfi", global.into()),
+        &ConstKind::Splat(lane)
+            if lowering.predates(Feature::Splat) && matches!(module.types.lanes(ty), Some((_, true))) =>
+        {
             let (undef, flags) = (module.undef(ty), Flags::empty());
             let first = module.expr(Op::InsertElement, ty, flags, &[undef, lane, module.zero(Type::I32)]);
             let mask = module.zero(module.types.with_scalar(ty, Type::I32));
             ("splat", module.expr(Op::ShuffleVector, ty, flags, &[first, undef, mask]))
         }
         ConstKind::Expr(old) => {
-            let op =
-                if old.op == Op::Cast(CastOp::PtrToAddr) && target < 22 { Op::Cast(CastOp::PtrToInt) } else { old.op };
+            let op = if old.op == Op::Cast(CastOp::PtrToAddr) && lowering.predates(old.op.versions()) {
+                Op::Cast(CastOp::PtrToInt)
+            } else {
+                old.op
+            };
             let flags = old.flags & op.flags_in(target);
-            let in_range = old.in_range.filter(|range| matches!(range, InRange::Index(_)) || target >= 19);
+            let in_range =
+                old.in_range.filter(|range| matches!(range, InRange::Index(_)) || target.has(Feature::InRangeOffsets));
             if (op, flags, in_range) == (old.op, old.flags, old.in_range) {
                 return None;
             }
@@ -78,7 +91,7 @@ pub(super) fn lower(module: &Module, lowering: &Lowering, constant: &ConstData, 
         }
         _ => return None,
     };
-    tally.lowered(construct);
+    outcome.lowered(construct);
     Some(replacement)
 }
 
@@ -96,31 +109,23 @@ pub(super) fn replace_byte_types(module: &mut Module, lowering: &Lowering) {
             if let ConstKind::Expr(expr) = &mut new.kind
                 && expr.op == Op::Cast(CastOp::BitCast)
             {
-                expr.op = Op::Cast(reinterpreting(module, module.constant_type(expr.operands[0]), new.ty));
+                expr.op =
+                    Op::Cast(CastOp::reinterpreting(&module.types, module.constant_type(expr.operands[0]), new.ty));
             }
             module.constants.intern(new.ty, new.kind)
         }
     }
 
     let is_byte = |index| matches!(module.types[Type::at(index)], TypeKind::Byte(_));
-    if lowering.target < 23 && (0..module.types.id_bound()).any(is_byte) {
+    if lowering.predates(Feature::ByteTypes) && (0..module.types.id_bound()).any(is_byte) {
         module.substitute(&Integers);
         module.edit_bodies(|module, _, body| {
             for inst in body.insts().collect::<Vec<_>>() {
                 if body[inst].op == Op::Cast(CastOp::BitCast) {
                     let from = module.type_of(body, body.operands(inst)[0]);
-                    body[inst].op = Op::Cast(reinterpreting(module, from, body[inst].ty));
+                    body[inst].op = Op::Cast(CastOp::reinterpreting(&module.types, from, body[inst].ty));
                 }
             }
         });
-    }
-}
-
-/// The cast that keeps the bits of a value.
-pub(super) fn reinterpreting(module: &Module, from: Type, to: Type) -> CastOp {
-    match [from, to].map(|ty| module.types.address_space(ty).is_some()) {
-        [true, false] => CastOp::PtrToInt,
-        [false, true] => CastOp::IntToPtr,
-        _ => CastOp::BitCast,
     }
 }

@@ -1,17 +1,16 @@
 //! The parts of a data layout that the target does not parse or does not obey.
 
 use bstr::{BString, ByteSlice};
-use pointee_ir::{DataLayout, Module, Version};
+use pointee_ir::{Arch, DataLayout, Feature, Module, feature};
 
-use super::platform::Arch;
-use super::report::Report;
 use super::{Lowering, abi};
 use crate::Obstacle;
+use crate::{Action, Outcome};
 
 /// Adds what LLVM assumes of x86-64 where text does not state it. Returns whether there was no layout at all.
 pub(super) fn complete(module: &mut Module, lowering: &Lowering) -> bool {
     let text = module.data_layout().text();
-    if lowering.platform.arch != Arch::X86_64 || !lowering.crosses(18) || text.contains_str("i128:") {
+    if lowering.triple.arch != Arch::X86_64 || !ignores(lowering, b"i128:128") || module.data_layout().states("i128") {
         return false;
     }
     let is_unstated = text.is_empty();
@@ -22,53 +21,47 @@ pub(super) fn complete(module: &mut Module, lowering: &Lowering) -> bool {
     is_unstated
 }
 
-pub(super) fn lower(module: &mut Module, lowering: &Lowering, report: &mut Report) {
-    let target = lowering.target;
+pub(super) fn lower(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
     let mut specs = Vec::<BString>::new();
     let mut realigns = false;
     for spec in module.data_layout().text().split_str("-") {
-        let refusal = |since| {
-            Obstacle::in_module(lowering.needs(format_args!("the data layout `{}`", spec.as_bstr()), Version(since)))
-        };
-        match spec {
-            [b'F', ..] if target < 9 => report.tally.dropped("F in the data layout"),
-            [b'G', ..] if target < 12 => report.tally.dropped("G in the data layout"),
-            b"m:a" if target < 11 => report.obstacles.push(refusal(11)),
-            b"m:l" if target < 14 => report.obstacles.push(refusal(14)),
-            [b'p', b'e', ..] | [b'p', b'u', b'e', ..] if target < 22 => report.obstacles.push(refusal(22)),
-            [b'p', ..] if target < 14 && !has_whole_bytes(spec) => report.obstacles.push(refusal(14)),
-            [b'p', rest @ ..] if target < 23 => {
-                let (head, sizes) = rest.split_once_str(":").unwrap_or_default();
-                let space = head.split_str("(").next().unwrap_or_default();
-                match space.strip_prefix(b"u").filter(|_| target < 22) {
-                    Some(space) => specs.push([b"p", space, b":", sizes, b"-ni:", space].concat().into()),
-                    None => specs.push([b"p", space, b":", sizes].concat().into()),
-                }
+        match feature::of_layout_spec(spec).filter(|&feature| lowering.predates(feature)) {
+            None if ignores(lowering, spec) => realigns = true,
+            None => specs.push(spec.into()),
+            // Only new globals and the optimiser ask for these.
+            Some(feature @ (Feature::FunctionPointerAlignments | Feature::GlobalSpaces)) => {
+                outcome.count(Action::Dropped.phrase(feature.to_string()), 1);
             }
-            _ if obeyed_since(spec, lowering.platform.arch).is_some_and(|since| lowering.crosses(since)) => {
-                realigns = true
+            Some(feature @ (Feature::UnstablePointers | Feature::NamedPointerSpecs)) => {
+                specs.push(plain_pointer(spec));
+                outcome.count(Action::Restated.phrase(feature.to_string()), 1);
             }
-            _ => specs.push(spec.into()),
+            Some(feature) => {
+                let construct = format_args!("the data layout `{}`", spec.as_bstr());
+                outcome.refuse(Obstacle::in_module(lowering.needs(construct, feature)));
+            }
         }
     }
     let text = bstr::join("-", specs);
     if text != module.data_layout().text().as_bytes()
         && let Ok(layout) = DataLayout::parse(&text)
     {
-        if realigns { abi::keep_offsets(module, lowering, layout, report) } else { module.set_data_layout(layout) }
+        if realigns { abi::keep_offsets(module, lowering, layout, outcome) } else { module.set_data_layout(layout) }
     }
 }
 
-fn has_whole_bytes(spec: &[u8]) -> bool {
-    spec.split_str(":").skip(1).filter_map(|bits| bits.to_str().ok()?.parse::<u32>().ok()).all(|bits| bits % 8 == 0)
+/// `pu1(heap):64:64` as `p1:64:64-ni:1`.
+fn plain_pointer(spec: &[u8]) -> BString {
+    let (head, sizes) = spec[1..].split_once_str(":").expect("a pointer's specification has sizes");
+    let space = head.split_once_str("(").map_or(head, |(space, _name)| space);
+    match space.strip_prefix(b"u") {
+        Some(space) => [b"p", space, b":", sizes, b"-ni:", space].concat().into(),
+        None => [b"p", space, b":", sizes].concat().into(),
+    }
 }
 
-/// Tools put their back end's layout in place of the module's. This is when a back end's got a specification.
-fn obeyed_since(spec: &[u8], arch: Arch) -> Option<u8> {
-    match (spec, arch) {
-        (b"i128:128", Arch::X86 | Arch::X86_64) => Some(18),
-        (b"i128:128", Arch::LateAligned) => Some(20),
-        (b"i256:256", Arch::Nvptx) => Some(22),
-        _ => None,
-    }
+/// Tools put their back end's layout in place of the module's, and the target's may lack a specification.
+fn ignores(lowering: &Lowering, spec: &[u8]) -> bool {
+    Feature::of_layout_without(spec, &lowering.triple)
+        .is_some_and(|loose| lowering.target.has(loose) && lowering.source.lacks(loose))
 }

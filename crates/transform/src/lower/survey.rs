@@ -2,18 +2,18 @@
 //!
 //! The pools are searched first, so bodies are walked only if there is something to find.
 
-use bstr::ByteSlice;
 use pointee_ir::{
-    Align, AttrKind, AttrList, Body, Const, ConstData, ConstKind, Convention, DllStorage, GlobalData, GlobalKind, Inst,
-    Linkage, Module, Op, Type, TypeKind, Value, Version, Vocabulary, convention,
+    AttrKind, AttrList, Body, Bundle, ConstData, ConstKind, Convention, Feature, GlobalData, GlobalKind, Inst, Module,
+    Op, Type, TypeKind, Value, Vocabulary, convention, feature,
 };
 use pointee_text::spell_type;
 use rayon::prelude::*;
 
 use super::Lowering;
-use super::containing::Containing;
-use super::report::Report;
 use crate::Obstacle;
+use crate::Outcome;
+use crate::containing::Containing;
+use crate::lower::defect::Defect;
 
 /// The attributes whose loss would change the calling convention, the meaning or the hardening of the code.
 const ESSENTIAL: &[AttrKind] = &[
@@ -26,29 +26,17 @@ const ESSENTIAL: &[AttrKind] = &[
     AttrKind::SwiftAsync,
 ];
 
-/// The version that introduced each operand bundle that the back end must understand.
-const BUNDLES: &[(&str, u8)] = &[
-    ("cfguardtarget", 10),
-    ("gc-live", 11),
-    ("preallocated", 11),
-    ("clang.arc.attachedcall", 13),
-    ("ptrauth", 14),
-    ("kcfi", 16),
-    ("convergencectrl", 17),
-    ("deactivation-symbol", 22),
-];
-
-pub(super) fn survey(module: &mut Module, lowering: &Lowering, report: &mut Report) {
+pub(super) fn survey(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
     let survey = Survey::new(module, lowering);
     for (global, data) in module.globals().filter(|(_, data)| !is_intrinsic(data)) {
-        report.obstacles.extend(survey.global_faults(data).map(|fault| Obstacle::at(module, global, None, fault)));
+        outcome.refuse_all(survey.global_faults(data).map(|fault| Obstacle::at(module, global, None, fault)));
     }
     if survey.suspects_bodies() {
         let in_body = |(function, body): (_, &Body)| -> Vec<_> {
             let faults = body.insts().filter_map(|inst| Some((inst, survey.inst_fault(body, inst)?)));
             faults.map(|(inst, fault)| Obstacle::at(module, function, Some((body, inst)), fault)).collect()
         };
-        report.obstacles.extend(module.par_bodies().flat_map_iter(in_body).collect::<Vec<_>>());
+        outcome.refuse_all(module.par_bodies().flat_map_iter(in_body).collect::<Vec<_>>());
     }
     // What only metadata, unused structs and unused intrinsics hold can go.
     let Survey { types, constants, .. } = survey;
@@ -67,80 +55,61 @@ pub(super) fn is_intrinsic(data: &GlobalData) -> bool {
     data.is_reserved() && data.function().is_some()
 }
 
+/// The features of types, constants, attributes and globals that other passes replace or drop. Any other is refused.
+fn has_remedy(feature: Feature) -> bool {
+    use Feature::*;
+    matches!(feature, Poison | DsoLocalEquivalent | NoCfi | InRangeOffsets | ByteTypes)
+        || matches!(feature, NoFreeParams | SizedDeadOnReturn | PreferredAlignments | SanitizerMarks | Partitions)
+}
+
 impl Lowering {
-    /// The greatest alignment that the target can state.
-    pub(super) fn max_align(&self) -> Align {
-        Align::covering(if self.target < 14 { 1 << 29 } else { u64::MAX })
-    }
-
-    pub(super) fn align_fault(&self, align: Option<Align>) -> Option<String> {
-        let align = align.filter(|&align| align > self.max_align())?;
-        Some(self.needs(format_args!("an object aligned to {} bytes", align.bytes()), Version(14)))
-    }
-
     pub(super) fn convention_fault(&self, convention: Convention) -> Option<String> {
         let row = convention::KEYWORDS.by_value(convention.0.into()).filter(|row| self.predates(row.versions))?;
-        Some(self.needs(format_args!("the calling convention `{}`", row.keyword), row.versions.first))
+        Some(self.needs(format_args!("the calling convention `{}`", row.keyword), row.versions))
     }
 
-    pub(super) fn bundle_fault(&self, tag: &[u8], inputs: &[Value]) -> Option<String> {
-        if self.target < 20 && inputs.iter().any(|input| input.as_metadata().is_some() || input.as_wrapped().is_some())
-        {
-            return Some(self.needs("metadata in an operand bundle", Version(20)));
-        }
-        let &(tag, since) = BUNDLES.iter().find(|&&(known, since)| known.as_bytes() == tag && self.target < since)?;
-        Some(self.needs(format_args!("the operand bundle \"{tag}\""), Version(since)))
+    pub(super) fn bundle_fault(&self, bundle: &Bundle) -> Option<String> {
+        let tag = bundle.known_tag().filter(|tag| self.loses(tag.versions()))?;
+        Some(self.needs(format_args!("the operand bundle \"{}\"", tag.keyword()), tag.versions()))
+    }
+
+    fn lasting_fault(&self, feature: Option<Feature>) -> Option<String> {
+        self.feature_fault(feature.filter(|&feature| !has_remedy(feature)))
     }
 
     /// What is wrong with a type itself, whatever its parts.
     fn type_fault(&self, module: &Module, ty: Type) -> Option<String> {
-        let is_scalable = |&ty: &Type| matches!(module.types.lanes(ty), Some((_, true)));
-        let since = match &module.types[ty] {
+        let (target, triple) = (self.target, &self.triple);
+        match &module.types[ty] {
             TypeKind::Float(kind) if self.repairs.refuses(*kind) => {
-                return Some(format!(
-                    "`{}` is not known to be passed and computed by {} as it is now on `{}`",
-                    kind.keyword(),
-                    self.target,
-                    module.triple.to_str_lossy()
-                ));
+                let keyword = kind.keyword();
+                Some(format!(
+                    "`{keyword}` is not known to be passed and computed by {target} as it is now on `{triple}`"
+                ))
             }
-            TypeKind::Vector { element, .. } if matches!(module.types[*element], TypeKind::Target(_)) => 21,
-            TypeKind::Vector { scalable: true, .. } => 9,
-            TypeKind::Pointer { space: 270..=272, .. } if self.platform.is_x86() => 10,
-            TypeKind::X86Amx => 12,
-            TypeKind::Target(_) if !self.quirks.keeps_target_types => 16,
-            TypeKind::Array { element, .. } if is_scalable(element) => 18,
-            _ if module.types.struct_body(ty)?.fields.iter().any(is_scalable) => 12,
-            _ => return None,
-        };
-        (self.target < since).then(|| self.needs(format_args!("the type `{}`", spell_type(module, ty)), Version(since)))
+            TypeKind::Pointer { space: 270..=272, .. } if self.suffers(Defect::NoMixedPointers) => {
+                Some(format!("{target} takes `{}` for a pointer of the usual width", spell_type(module, ty)))
+            }
+            TypeKind::Target(_) if self.quirks.keeps_target_types => None,
+            _ => {
+                let feature = feature::of_type(&module.types, ty).filter(|&feature| self.predates(feature))?;
+                Some(self.needs(format_args!("the type `{}`", spell_type(module, ty)), feature))
+            }
+        }
     }
 
     fn constant_fault(&self, module: &Module, constant: &ConstData) -> Option<String> {
-        let (construct, since) = match &constant.kind {
-            ConstKind::BlockAddress { .. } if module.types.address_space(constant.ty) != Some(0) => {
-                ("a `blockaddress` in another address space", 13)
-            }
-            ConstKind::PtrAuth(operands) if operands.len() > 4 => ("`ptrauth` with a deactivation symbol", 22),
-            ConstKind::PtrAuth(_) => ("a `ptrauth` constant", 19),
-            ConstKind::InlineAsm(asm) if asm.unwinds => ("`asm unwind`", 13),
-            _ => return None,
-        };
-        (self.target < since).then(|| self.needs(construct, Version(since)))
+        self.lasting_fault(feature::of_constant(module, constant))
     }
 
     fn attribute_fault(&self, module: &Module, list: AttrList) -> Option<String> {
-        use pointee_ir::attribute::Places;
         module.attrs[list].sets().find_map(|(place, set)| {
-            module.attrs[set].iter().find_map(|attribute| {
-                let since = match attribute.kind()? {
-                    AttrKind::AlignStack if place == Places::PARAM => Version(13),
-                    AttrKind::AlignStack if place == Places::RESULT => Version(21),
-                    kind if self.predates(kind.versions()) && ESSENTIAL.contains(&kind) => kind.versions().first,
-                    _ => return None,
-                };
-                let keyword = attribute.kind()?.keyword();
-                (self.target < since).then(|| self.needs(format_args!("the attribute `{keyword}`"), since))
+            module.attrs[set].iter().find_map(|attribute| match attribute.kind()? {
+                AttrKind::Align => None,
+                kind if self.predates(kind.versions()) && ESSENTIAL.contains(&kind) => {
+                    Some(self.needs(format_args!("the attribute `{}`", kind.keyword()), kind.versions()))
+                }
+                _ => self.lasting_fault(feature::of_attribute(place, attribute)),
             })
         })
     }
@@ -162,17 +131,19 @@ impl<'a> Survey<'a> {
     fn new(module: &'a Module, lowering: &'a Lowering) -> Self {
         let types = Containing::new(module, |ty| lowering.type_fault(module, ty).is_some());
         let mut constants = Vec::<bool>::with_capacity(module.constants.id_bound());
-        for constant in (0..module.constants.id_bound()).map(|index| &module.constants[Const::at(index)]) {
+        for constant in module.constants.all() {
             let mut operands = constant.kind.operands().iter().filter_map(|operand| operand.as_const());
             let inherits = operands.any(|operand| constants[operand.index()]);
             let own =
                 stated_types(constant).any(|ty| types.has(ty)) || lowering.constant_fault(module, constant).is_some();
             constants.push(inherits || own);
         }
-        let lists = (0..module.attrs.id_bounds().1).map(AttrList::at).map(|list| {
+        let lists = module.attrs.all_lists().map(|list| {
             lowering.attribute_fault(module, list).is_some() || attribute_types(module, list).any(|ty| types.has(ty))
         });
-        let is_scalable = |ty| lowering.target < 17 && matches!(module.types.lanes(ty), Some((_, true)));
+        let is_scalable = |ty| {
+            lowering.predates(Feature::ScalableStructsInMemory) && matches!(module.types.lanes(ty), Some((_, true)))
+        };
         let (lists, scalable) = (lists.collect(), Containing::new(module, is_scalable));
         Self { module, lowering, types, scalable, constants, lists }
     }
@@ -184,8 +155,8 @@ impl<'a> Survey<'a> {
     }
 
     fn type_fault(&self, ty: Type) -> Option<String> {
-        let parts = self.types.has(ty).then(|| self.types.postorder(self.module, [ty]))?;
-        parts.into_iter().find_map(|part| self.lowering.type_fault(self.module, part))
+        let fault = |part| self.lowering.type_fault(self.module, part);
+        fault(self.types.culprit(self.module, ty, |part| fault(part).is_some())?)
     }
 
     fn value_fault(&self, value: Value) -> Option<String> {
@@ -209,32 +180,22 @@ impl<'a> Survey<'a> {
 
     fn global_faults(&self, data: &GlobalData) -> impl Iterator<Item = String> {
         let lowering = self.lowering;
-        let newer = |construct, since| (lowering.target < since).then(|| lowering.needs(construct, Version(since)));
         let own = match &data.kind {
-            GlobalKind::Function(_) if lowering.target < 8 && self.module.types.address_space(data.ty) != Some(0) => {
-                newer("a function in another address space", 8)
-            }
             GlobalKind::Function(function) => {
                 lowering.convention_fault(function.convention).or_else(|| self.list_fault(function.attrs))
-            }
-            GlobalKind::Variable(_) if self.scalable.has(data.content) => {
-                newer("a variable with a scalable vector", 17)
             }
             &GlobalKind::IFunc { resolver }
                 if !self.is_in_first_space(resolver) || self.module.types.address_space(data.ty) != Some(0) =>
             {
-                newer("an `ifunc` or resolver in another address space", 17)
-            }
-            GlobalKind::Alias { .. } if data.linkage == Linkage::AvailableExternally => {
-                newer("an `available_externally` alias", 16)
+                lowering.feature_fault(Some(Feature::IFuncSpaces))
             }
             _ => None,
         };
         let content = [data.content, data.ty].into_iter().find_map(|ty| self.type_fault(ty));
         let operands = content.or_else(|| data.operands().find_map(|operand| self.value_fault(operand)));
-        let is_weak_import = data.linkage == Linkage::ExternWeak && data.dll_storage == Some(DllStorage::Import);
-        let import = is_weak_import.then(|| newer("`extern_weak dllimport`", 12)).flatten();
-        [own, import, operands, lowering.align_fault(data.align)].into_iter().flatten()
+        let properties =
+            feature::of_global(self.module, data).filter_map(|feature| lowering.lasting_fault(Some(feature)));
+        own.into_iter().chain(operands).chain(properties)
     }
 
     fn inst_fault(&self, body: &Body, inst: Inst) -> Option<String> {
@@ -253,7 +214,7 @@ impl<'a> Survey<'a> {
             .or_else(|| {
                 let ty = in_memory.filter(|&ty| self.scalable.has(ty) && self.module.types.is_aggregate(ty))?;
                 let construct = format_args!("`{}` in memory", spell_type(self.module, ty));
-                Some(self.lowering.needs(construct, Version(17)))
+                Some(self.lowering.needs(construct, Feature::ScalableStructsInMemory))
             })
     }
 }

@@ -5,9 +5,9 @@ use pointee_analysis::provenance::{Addresses, Distance, Program, Site};
 use pointee_ir::{BinaryOp, Body, Builder, CastOp, Edit, Global, Inst, Intrinsic, Module, Op, Type, Value};
 use rayon::prelude::*;
 
-use super::Change;
+use super::Commit;
 use super::unused::remove_unused;
-use crate::Outcome;
+use crate::{Action, Change, Outcome};
 
 /// What replaces an instruction.
 enum Fold {
@@ -20,24 +20,24 @@ enum Fold {
 }
 
 impl Fold {
-    fn description(&self) -> &'static str {
+    fn change(&self) -> Change {
         match self {
-            Self::Constant(_) => "folded a value that the known address bits settle",
-            Self::Unmasked(_) => "removed a mask of address bits that are zero",
-            Self::Offset(..) => "folded a difference of pointers with one base",
+            Self::Constant(_) => Action::Simplified.phrase("a value that the known address bits settle"),
+            Self::Unmasked(_) => Action::Simplified.phrase("a mask of address bits that are zero"),
+            Self::Offset(..) => Action::Simplified.phrase("a difference of pointers with one base"),
         }
     }
 }
 
 type Folds = HashMap<Inst, Fold>;
 
-pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Change> {
+pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Commit> {
     let plans = program.module.par_bodies().map(|(function, body)| (function, folds(program, function, body)));
     let plans: HashMap<_, _> = plans.filter(|(_, folds)| !folds.is_empty()).collect();
     if plans.is_empty() {
         return None;
     }
-    plans.values().flat_map(Folds::values).for_each(|fold| outcome.count(fold.description(), 1));
+    plans.values().flat_map(Folds::values).for_each(|fold| outcome.count(fold.change(), 1));
     Some(Box::new(move |module| {
         module.edit_bodies(|module, function, body| plans.get(&function).map(|folds| apply(module, body, folds)));
     }))

@@ -13,8 +13,8 @@ use pointee_ir::{
 };
 use pointee_text::Speller;
 
-use super::{Change, Options};
-use crate::Outcome;
+use super::{Commit, Options};
+use crate::{Action, Outcome};
 
 /// An allocation that is to go.
 struct Promotion {
@@ -31,16 +31,17 @@ struct Replacement {
     clearing: Option<(Global, Value)>,
 }
 
-pub(super) fn plan(program: &Program<'_>, options: &Options, outcome: &mut Outcome) -> Option<Change> {
+pub(super) fn plan(program: &Program<'_>, options: &Options, outcome: &mut Outcome) -> Option<Commit> {
     let module = program.module;
     let (speller, pointees) = (Speller::new(module), LazyCell::new(|| recover(module)));
     let mut promotions = Vec::new();
     for HomedAllocation { site, home, verdict } in homed_allocations(program) {
         let subject = format!("{} for {}", place(module, &speller, site), speller.value(None, home.into()));
-        let report = match verdict {
-            Ok(block) if block.size > options.max_static_bytes => {
-                format!("left {subject}: its {} bytes are over the limit of {}", block.size, options.max_static_bytes)
-            }
+        let change = match verdict {
+            Ok(block) if block.size > options.max_static_bytes => Action::Left.phrase(format!(
+                "{subject}: its {} bytes are over the limit of {}",
+                block.size, options.max_static_bytes
+            )),
             Ok(block) => {
                 let element = if module.dialect.is_typed() {
                     block.stated_type
@@ -49,16 +50,18 @@ pub(super) fn plan(program: &Program<'_>, options: &Options, outcome: &mut Outco
                 };
                 let content = content_type(module, element, block.size);
                 promotions.push(Promotion { site, home, block, content });
-                format!("promoted {subject} to a static {}", speller.ty(content))
+                Action::Promoted.phrase(format!("{subject} to a static {}", speller.ty(content)))
             }
             Err((hindrance @ (Hindrance::NotBuiltin | Hindrance::NotFixed), _)) => {
-                format!("left {subject}: {hindrance}")
+                Action::Left.phrase(format!("{subject}: {hindrance}"))
             }
-            Err((hindrance, at)) => format!("left {subject}: {hindrance}, at {}", place(module, &speller, at)),
+            Err((hindrance, at)) => {
+                Action::Left.phrase(format!("{subject}: {hindrance}, at {}", place(module, &speller, at)))
+            }
         };
-        outcome.count(report, 1);
+        outcome.count(change, 1);
     }
-    (!promotions.is_empty()).then(|| Box::new(|module: &mut Module| promote(module, promotions)) as Change)
+    (!promotions.is_empty()).then(|| Box::new(|module: &mut Module| promote(module, promotions)) as Commit)
 }
 
 /// An instruction for a message: "the store in @f", or "the call of @g in @f (a.c:3:9)".

@@ -30,11 +30,11 @@ pub struct Pass {
     /// The word after `--pass`.
     pub name: &'static str,
     pub description: &'static str,
-    plan: fn(&Program<'_>, &Options, &mut Outcome) -> Option<Change>,
+    plan: fn(&Program<'_>, &Options, &mut Outcome) -> Option<Commit>,
 }
 
 /// What a pass has decided to do to the module that it looked at.
-type Change = Box<dyn FnOnce(&mut Module)>;
+type Commit = Box<dyn FnOnce(&mut Module)>;
 
 /// Every pass, in the order in which each helps the next.
 pub static PASSES: &[Pass] = &[
@@ -60,8 +60,8 @@ pub fn run(module: &mut Module, passes: &[&Pass], options: &Options, outcome: &m
     let mut passes = passes.iter();
     while passes.len() > 0 {
         let program = Program::new(module);
-        if let Some(change) = passes.find_map(|pass| (pass.plan)(&program, options, outcome)) {
-            change(module);
+        if let Some(commit) = passes.find_map(|pass| (pass.plan)(&program, options, outcome)) {
+            commit(module);
         }
     }
 }

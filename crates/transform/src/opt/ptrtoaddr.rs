@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 use pointee_analysis::provenance::{Cast, Exposure, Program};
 use pointee_ir::{Body, CastOp, Edit, Flags, Module, Op, Value};
 
-use super::Change;
+use super::Commit;
 use super::difference::has_ptrtoaddr;
 use super::unused::remove_unused;
-use crate::Outcome;
+use crate::{Action, Outcome};
 
-pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Change> {
+pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Commit> {
     let mut casts: Vec<_> = program.casts().iter().copied().filter(|cast| cast.op == CastOp::PtrToInt).collect();
     let (total, exposure) = (casts.len(), LazyCell::new(|| Exposure::new(program)));
     casts.retain(|cast| exposure.needs_only_address(cast));
@@ -23,14 +23,14 @@ pub(super) fn plan(program: &Program<'_>, outcome: &mut Outcome) -> Option<Chang
         ));
         return None;
     }
-    outcome.count("rewrote `ptrtoint` as `ptrtoaddr`", count);
-    outcome.count("left `ptrtoint`, for a reason that `provenance` gives", total - count);
+    outcome.count(Action::Restated.phrase("`ptrtoint` as `ptrtoaddr`"), count);
+    outcome.count(Action::Left.phrase("`ptrtoint`, for a reason that `provenance` gives"), total - count);
     let apply = move |module: &mut Module| {
         let groups: HashMap<_, _> =
             casts.chunk_by(|a, b| a.global == b.global).map(|group| (group[0].global, group)).collect();
         module.edit_bodies(|module, function, body| groups.get(&function).map(|casts| rewrite(module, body, casts)));
     };
-    (count > 0).then(|| Box::new(apply) as Change)
+    (count > 0).then(|| Box::new(apply) as Commit)
 }
 
 fn rewrite(module: &Module, body: &mut Body, casts: &[Cast]) {

@@ -1,12 +1,12 @@
 //! `cmpxchg` for devices that compare only integers of 32 bits or more.
 
-use pointee_ir::BinaryOp::{And, Or, Shl, Sub, Xor};
+use pointee_ir::BinaryOp::{And, Shl, Sub, Xor};
 use pointee_ir::{Access, Align, BinaryOp, CastOp, Flags, IntPredicate, Module, Op, Type, Value};
 
-use super::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
-pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) {
     let is_narrow = |ty| ty == Type::I8 || ty == Type::I16;
     let selects = |module: &Module, body: &pointee_ir::Body, inst| {
         matches!(body[inst].op, Op::CmpXchg { .. }) && {
@@ -14,13 +14,13 @@ pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle>
             is_narrow(ty) || module.types.is_pointer(ty)
         }
     };
-    site::rewrite(module, outcome, selects, |site| {
+    rewrite::selected(module, outcome, selects, |site| {
         let operands = site.operands();
         let (ty, operands) = (site.type_of(operands[1]), [operands[0], operands[1], operands[2]]);
         let members = if is_narrow(ty) { within_word(site, ty, operands) } else { as_integer(site, ty, operands) };
         let pair = site.body[site.inst].ty;
         let pair = site.assemble(pair, &members);
-        site.replace("lowered `cmpxchg` of a pointer or a narrow integer", pair)
+        site.replace(Action::Lowered.phrase("`cmpxchg` of a pointer or a narrow integer"), pair)
     })
 }
 
@@ -59,17 +59,16 @@ fn within_word(site: &mut Site<'_, '_>, ty: Type, [address, expected, new]: [Val
     let guess = site.load(Type::I32, word, Access::aligned(word_align));
     let guess = site.binary(And, guess, outside);
 
-    let (entry, attempt, done) = (site.block, site.new_block(), site.new_block());
-    site.jump(attempt);
-    site.enter(attempt);
-    let neighbours = site.phi(Type::I32, &[(guess, entry)]);
-    let operands = [word, site.binary(Or, neighbours, expected), site.binary(Or, neighbours, new)];
-    let [old, replaced] = exchange(site, op, operands);
-    let found = site.binary(And, old, outside);
-    site.add_incoming(neighbours, found, attempt);
-    let settled = site.icmp(IntPredicate::Eq, found, neighbours);
-    site.branch(settled, done, attempt);
-    site.enter(done);
+    let (flags, failed) = (site.body[site.inst].flags, module.int(Type::I1, 0));
+    let [_, old, replaced] = site.compose(|e| {
+        e.repeat([guess, guess, failed], |[neighbours, ..]| {
+            let operands = [word, e.or(neighbours, expected), e.or(neighbours, new)];
+            let pair = e.build(|builder| builder.emit(op, flags, &operands));
+            let [old, replaced] = [0, 1].map(|index| e.member(pair, index));
+            let found = e.and(old, outside);
+            (e.icmp(IntPredicate::Ne, found, neighbours), [found, old, replaced])
+        })
+    });
     let old = site.binary(BinaryOp::LShr, old, shift);
     [site.cast(CastOp::Trunc, old, ty), replaced]
 }

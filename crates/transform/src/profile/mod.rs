@@ -5,20 +5,19 @@
 mod check;
 mod cmpxchg;
 mod nvvm;
-mod site;
 mod spir;
 
-use bstr::ByteSlice;
 use pointee_ir::{GlobalData, Module, Type, Version};
 
+use crate::containing::Containing;
 use crate::lower::Quirks;
 use crate::{Obstacle, Outcome, Refusal};
 
 /// Every profile.
 pub static PROFILES: &[&Profile] = &[&nvvm::NVVM, &spir::SPIR];
 
-/// A change to a module. It returns what it cannot express.
-type Pass = fn(&mut Module, &mut Outcome) -> Vec<Obstacle>;
+/// A change to a module. It notes in the outcome what it cannot express.
+type Pass = fn(&mut Module, &mut Outcome);
 
 /// A consumer of old IR.
 #[derive(Debug)]
@@ -56,21 +55,25 @@ pub(crate) const LLVM: Profile = Profile {
 };
 
 impl Profile {
-    /// For each type by id, whether it is, holds or points to one that the consumer rejects.
-    pub(crate) fn shunned_types(&self, module: &Module) -> Vec<bool> {
-        check::culprits(module, self.rejects).iter().map(Option::is_some).collect()
+    /// The types that are, hold or point to one that the consumer rejects.
+    pub(crate) fn shunned_types(&self, module: &Module) -> Containing {
+        Containing::new(module, |ty| (self.rejects)(module, ty).is_some())
     }
 
     pub(crate) fn check_triple(&self, module: &Module) -> Result<(), Refusal> {
-        let architecture = module.triple.split_str("-").next().unwrap_or_default();
+        let architecture = module.triple.arch_name();
         if self.architectures.is_empty() || self.architectures.iter().any(|taken| taken.as_bytes() == architecture) {
             return Ok(());
         }
-        let (triple, name, taken) = (&module.triple, self.name, self.architectures.join(" or "));
-        Refusal::check(vec![Obstacle::in_module(format!("the triple {triple:?}: `{name}` takes only {taken}"))])
+        let (triple, name, taken) = (module.triple.text(), self.name, self.architectures.join(" or "));
+        Err(Refusal {
+            obstacles: vec![Obstacle::in_module(format!("the triple {triple:?}: `{name}` takes only {taken}"))],
+        })
     }
 }
 
-pub(crate) fn run(passes: &[Pass], module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    passes.iter().flat_map(|pass| pass(module, outcome)).collect()
+pub(crate) fn run(passes: &[Pass], module: &mut Module, outcome: &mut Outcome) {
+    for pass in passes {
+        pass(module, outcome);
+    }
 }

@@ -20,7 +20,7 @@ use self::intrinsic::Declarations;
 use self::twins::Twins;
 use crate::lower::Lowering;
 use crate::profile::{self, Profile};
-use crate::{Outcome, Refusal, upgrade};
+use crate::{Action, Outcome, Refusal, upgrade};
 
 /// The whole job: any module becomes a typed one for a version from 7 to 14, and for a consumer if one is named.
 ///
@@ -40,16 +40,17 @@ pub fn retype(
         upgrade::upgrade(module, Dialect { version: target.max(own.version), ..own }, outcome)?;
     }
     // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
-    let mut obstacles = profile::run(profile.before_lowering, module, outcome);
+    profile::run(profile.before_lowering, module, outcome);
     let lowering = Lowering::new(module, target, &profile.quirks);
-    obstacles.extend(lowering.expand(module, outcome).err().into_iter().flat_map(|refusal| refusal.obstacles));
-    Refusal::check(obstacles)?;
-    Refusal::check(profile::run(profile.before_typing, module, outcome))?;
+    lowering.expand(module, outcome)?;
+    profile::run(profile.before_typing, module, outcome);
+    outcome.check()?;
     if !module.dialect.is_typed() {
         add_pointees(module, target, profile, hints, outcome);
     }
     lowering.finish(module, outcome);
-    Refusal::check(profile::run(profile.last, module, outcome))
+    profile::run(profile.last, module, outcome);
+    outcome.check()
 }
 
 /// What is settled for the whole module before bodies are typed.
@@ -77,7 +78,7 @@ fn recover(module: &Module, hints: &[Hint], outcome: &mut Outcome) -> Pointees {
 }
 
 fn add_pointees(module: &mut Module, target: Version, profile: &Profile, hints: &[Hint], outcome: &mut Outcome) {
-    outcome.count("gave pointers their types", 1);
+    outcome.count(Action::Added.phrase("the types of pointers"), 1);
     let opaque_types = module.types.id_bound();
     let pointees = recover(module, hints, outcome);
     let ids = (0..module.global_bound()).map(Global::at);

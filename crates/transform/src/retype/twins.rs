@@ -3,6 +3,7 @@
 use pointee_analysis::pointee::Pointees;
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Signature, Type, TypeKind};
 
+use crate::containing::Containing;
 use crate::profile::Profile;
 
 /// Dense tables of what a type or an attribute list becomes when no value says more.
@@ -11,7 +12,7 @@ pub(super) struct Twins {
     /// Each list, and whether it dictates the type of a parameter.
     lists: Vec<(AttrList, bool)>,
     /// The types that the consumer would reject.
-    shunned: Vec<bool>,
+    shunned: Containing,
 }
 
 impl Twins {
@@ -82,7 +83,7 @@ impl Twins {
     /// Whether the consumer takes a type that the analysis wishes for.
     #[inline]
     pub fn allows(&self, wish: Type) -> bool {
-        self.shunned.get(wish.index()) != Some(&true)
+        !self.shunned.has(wish)
     }
 
     /// Whether the list has an attribute that [`dictated`](Self::dictated) heeds.

@@ -3,14 +3,15 @@
 use pointee_ir::AttrKind::{self, *};
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Places, Shape};
 use pointee_ir::{
-    AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Module, Type, Version, Vocabulary, convention, typing,
+    AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Feature, Module, Type, Version, Vocabulary, convention,
+    typing,
 };
 use smallvec::SmallVec;
 
 use super::Upgrade;
 
 /// A list of attributes with the types that it describes.
-struct Site<'a> {
+struct Bearer<'a> {
     list: AttrList,
     result: Type,
     arguments: &'a [Type],
@@ -19,14 +20,14 @@ struct Site<'a> {
 }
 
 /// Replaces the list of every function and call, and returns how many changed.
-fn edit_lists(module: &mut Module, edit: impl Fn(&Module, Site<'_>) -> AttrList + Sync) -> usize {
+fn edit_lists(module: &mut Module, edit: impl Fn(&Module, Bearer<'_>) -> AttrList + Sync) -> usize {
     let mut changes = 0;
     for global in module.order.clone() {
         let data = &module[global];
         if let Some((function, signature)) = data.function().zip(module.types.signature(data.content)) {
             let list = edit(
                 module,
-                Site { list: function.attrs, result: signature.result, arguments: &signature.params, call: None },
+                Bearer { list: function.attrs, result: signature.result, arguments: &signature.params, call: None },
             );
             changes += module[global]
                 .function_mut()
@@ -40,7 +41,7 @@ fn edit_lists(module: &mut Module, edit: impl Fn(&Module, Site<'_>) -> AttrList 
                 call.arguments.iter().map(|&argument| module.type_of(body, argument)).collect();
             let list = edit(
                 module,
-                Site { list: call.site.attrs, result: body[inst].ty, arguments: &arguments, call: Some(call) },
+                Bearer { list: call.site.attrs, result: body[inst].ty, arguments: &arguments, call: Some(call) },
             );
             body[inst].op.call_id().zip(Some(list).filter(|&list| list != call.site.attrs))
         });
@@ -57,8 +58,8 @@ fn edit_values(
     is_old: impl Fn(&Module, &Attribute, Type) -> bool + Sync,
     new: impl Fn(&Module, AttrKind, Type) -> Option<Attribute> + Sync,
 ) -> usize {
-    edit_lists(module, |module, site| {
-        let (attrs, old) = (&module.attrs, &module.attrs[site.list]);
+    edit_lists(module, |module, bearer| {
+        let (attrs, old) = (&module.attrs, &module.attrs[bearer.list]);
         let has_old = |(&set, &ty): (&AttrSet, &Type)| attrs[set].iter().any(|attribute| is_old(module, attribute, ty));
         let edit = |(&set, &ty): (&AttrSet, &Type)| {
             attrs.set(attrs[set].iter().filter_map(|attribute| match attribute.kind() {
@@ -66,9 +67,9 @@ fn edit_values(
                 _ => Some(attribute.clone()),
             }))
         };
-        let (result, params) = ((&old.result, &site.result), || old.params.iter().zip(site.arguments));
+        let (result, params) = ((&old.result, &bearer.result), || old.params.iter().zip(bearer.arguments));
         if !has_old(result) && !params().any(has_old) {
-            return site.list;
+            return bearer.list;
         }
         attrs.list(AttrListData { function: old.function, result: edit(result), params: params().map(edit).collect() })
     })
@@ -76,7 +77,7 @@ fn edit_values(
 
 /// Whether any set in the pool has such an attribute.
 fn is_pooled(module: &Module, wanted: impl Fn(&Attribute) -> bool) -> bool {
-    (0..module.attrs.id_bounds().0).flat_map(|id| &module.attrs[AttrSet::at(id)]).any(wanted)
+    module.attrs.all().any(wanted)
 }
 
 fn with_type(kind: AttrKind, ty: Type) -> Attribute {
@@ -133,13 +134,14 @@ pub(super) fn interrupt_frames(upgrade: &mut Upgrade<'_>) -> usize {
 /// The arguments whose pointee a callee relies on, if a version wants it stated.
 fn typed_arguments(module: &Module, call: Call<'_>, version: Version) -> SmallVec<[usize; 2]> {
     if let Some(ConstKind::InlineAsm(asm)) = module.constants.get(call.callee).map(|callee| &callee.kind) {
-        let constraints = asm.parsed_constraints().filter(|_| version >= 14).unwrap_or_default();
+        let constraints =
+            asm.parsed_constraints().filter(|_| version.has(Feature::AsmElementTypes)).unwrap_or_default();
         let passed = constraints.iter().filter(|constraint| constraint.has_argument()).enumerate();
         return passed.filter(|(_, constraint)| constraint.indirect).map(|(index, _)| index).collect();
     }
     let callee = call.callee.as_global().map(|global| &module[global]).filter(|callee| callee.is_reserved());
     let typed = callee.and_then(|callee| pointee_ir::intrinsic::element_type_argument(callee.name()));
-    typed.filter(|&(_, since)| version >= since).map(|(index, _)| index).into_iter().collect()
+    typed.filter(|&(_, feature)| version.has(feature)).map(|(index, _)| index).into_iter().collect()
 }
 
 pub(super) fn element_types(upgrade: &mut Upgrade<'_>) -> usize {
@@ -148,13 +150,13 @@ pub(super) fn element_types(upgrade: &mut Upgrade<'_>) -> usize {
     if !upgrade.module.dialect.is_typed() || upgrade.module.dialect == upgrade.target {
         return 0;
     }
-    edit_lists(upgrade.module, |module, site| {
-        let indices = site.call.map(|call| typed_arguments(module, call, version)).unwrap_or_default();
+    edit_lists(upgrade.module, |module, bearer| {
+        let indices = bearer.call.map(|call| typed_arguments(module, call, version)).unwrap_or_default();
         if indices.is_empty() {
-            return site.list;
+            return bearer.list;
         }
-        let mut list = module.attrs[site.list].clone();
-        indices.into_iter().for_each(|index| state_pointee(module, &mut list, ElementType, index, site.arguments));
+        let mut list = module.attrs[bearer.list].clone();
+        indices.into_iter().for_each(|index| state_pointee(module, &mut list, ElementType, index, bearer.arguments));
         module.attrs.list(list)
     })
 }
@@ -189,7 +191,9 @@ fn respelled(
         Attribute::Known(NoCapture, _) if !NoCapture.versions().contains(version) => {
             Some(Attribute::Known(Captures, AttrValue::Int(0)))
         }
-        &Attribute::Known(kind, _) if place == Places::FUNCTION && version >= 16 && allowed_effects(kind).is_some() => {
+        &Attribute::Known(kind, _)
+            if place == Places::FUNCTION && version.lacks(Feature::MemoryFlags) && allowed_effects(kind).is_some() =>
+        {
             let allowed = attrs[set].iter().filter_map(|attribute| allowed_effects(attribute.kind()?));
             Some(Attribute::Known(Memory, AttrValue::Int(allowed.fold(u64::MAX, |all, effects| all & effects.0))))
         }
@@ -200,7 +204,9 @@ fn respelled(
                 if is_true("no-frame-pointer-elim") { "all" } else { outside_leaves },
             ))
         }
-        Attribute::String { key, value } if key == "null-pointer-is-valid" && version >= 11 => {
+        Attribute::String { key, value }
+            if key == "null-pointer-is-valid" && version.has(NullPointerIsValid.versions()) =>
+        {
             (value == "true").then_some(Attribute::flag(NullPointerIsValid))
         }
         _ => return None,
@@ -218,7 +224,7 @@ pub(super) fn spellings(upgrade: &mut Upgrade<'_>) -> usize {
         let kept = attrs[set].iter().filter(|old| respelled(module, version, place, set, old).is_none()).cloned();
         attrs.set(kept.chain(attrs[set].iter().filter_map(|old| respelled(module, version, place, set, old)?)))
     };
-    let lists = (0..attrs.id_bounds().1).map(AttrList::at);
+    let lists = attrs.all_lists();
     let new: foldhash::HashMap<_, _> = lists
         .filter(|&list| attrs[list].sets().any(is_old))
         .map(|list| (list, attrs.map_sets(list, respell)))
@@ -226,6 +232,6 @@ pub(super) fn spellings(upgrade: &mut Upgrade<'_>) -> usize {
     if new.is_empty() {
         0
     } else {
-        edit_lists(upgrade.module, |_, site| new.get(&site.list).copied().unwrap_or(site.list))
+        edit_lists(upgrade.module, |_, bearer| new.get(&bearer.list).copied().unwrap_or(bearer.list))
     }
 }

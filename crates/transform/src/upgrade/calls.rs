@@ -1,14 +1,14 @@
 //! Calls whose operands have changed: `callbr`, and bundles.
 
 use pointee_ir::constraint::Role;
-use pointee_ir::{Body, ConstKind, InlineAsm, Inst, Module, Op, Type, Value};
+use pointee_ir::{Body, BundleTag, ConstKind, Feature, InlineAsm, Inst, Module, Op, Type, Value};
 
 use super::Upgrade;
 use crate::Obstacle;
 
 /// Before LLVM 15, the addresses of the indirect targets were the last arguments.
 pub(super) fn label_constraints(upgrade: &mut Upgrade<'_>) -> usize {
-    if !upgrade.crosses(15) {
+    if !upgrade.gains(Feature::LabelConstraints) {
         return 0;
     }
     let results = upgrade.module.edit_bodies(|module, function, body| {
@@ -23,7 +23,7 @@ pub(super) fn label_constraints(upgrade: &mut Upgrade<'_>) -> usize {
         gotos.into_iter().map(upgrade_one).collect::<Vec<_>>()
     });
     let count = results.iter().map(Vec::len).sum();
-    upgrade.obstacles.extend(results.into_iter().flatten().flatten());
+    upgrade.outcome.refuse_all(results.into_iter().flatten().flatten());
     count
 }
 
@@ -67,7 +67,7 @@ fn pass_labels(module: &Module, body: &mut Body, goto: Inst) -> Option<()> {
 
 /// Before LLVM 14 this bundle could lack its function, and was then only a hint.
 pub(super) fn empty_bundles(upgrade: &mut Upgrade<'_>) -> usize {
-    if !upgrade.crosses(14) {
+    if !upgrade.outgrows(Feature::EmptyAttachedCalls) {
         return 0;
     }
     let dropped = upgrade.module.edit_bodies(|_, _, body| {
@@ -77,7 +77,7 @@ pub(super) fn empty_bundles(upgrade: &mut Upgrade<'_>) -> usize {
             site.bundles = site
                 .bundles
                 .iter()
-                .filter(|bundle| bundle.input_count > 0 || bundle.tag != "clang.arc.attachedcall")
+                .filter(|bundle| bundle.input_count > 0 || bundle.known_tag() != Some(BundleTag::AttachedCall))
                 .cloned()
                 .collect();
             before - site.bundles.len()

@@ -1,58 +1,63 @@
 //! What targets have added to their data layouts. A back end rejects a module whose layout is not its own.
 
-use pointee_ir::DataLayout;
+use pointee_ir::Arch::{self, *};
+use pointee_ir::{DataLayout, Os, Triple, Version};
 
 use super::Upgrade;
 
 /// The layout's specifications.
 struct Specs(Vec<String>);
 
-/// The version that made a change, the architectures that it is for by how their names start, and the change.
-type Change = (u8, &'static [&'static str], fn(&mut Specs, &str));
+/// The version that made a change, the machines that it is for, and the change.
+type Change = (u8, &'static [Arch], fn(&mut Specs, &Triple));
 
-const X86: &[&str] = &["x86", "i386", "i486", "i586", "i686", "amd64"];
-const ARM64: &[&str] = &["aarch64", "arm64"];
-const AMD_GPU: &[&str] = &["amdgcn", "r600"];
+const ANY_X86: &[Arch] = &[X86, X86_64];
+const AMD_GPU: &[Arch] = &[AmdGcn, R600];
 
 const CHANGES: &[Change] = &[
-    (10, X86, |specs, _| specs.add_mixed_pointers()),
+    (10, ANY_X86, |specs, _| specs.add_mixed_pointers()),
     (12, AMD_GPU, |specs, _| specs.append("G", "G1")),
-    (14, X86, |specs, triple| {
-        if triple.contains("-windows-msvc") && !triple.starts_with("x86_64") {
+    (14, ANY_X86, |specs, triple| {
+        if triple.is_msvc() && triple.arch == X86 {
             specs.replace("f80:32", "f80:128");
         }
     }),
-    (16, &["riscv64"], |specs, _| specs.replace("n64", "n32:64")),
-    (17, &["amdgcn"], |specs, _| {
+    (16, &[RiscV64], |specs, _| specs.replace("n64", "n32:64")),
+    (17, &[AmdGcn], |specs, _| {
         specs.append("ni", "ni:7:8");
         specs.replace("ni:7", "ni:7:8");
         specs.append("p7", "p7:160:256:256:32");
         specs.append("p8", "p8:128:128");
     }),
-    (18, &["amdgcn"], |specs, _| {
+    (18, &[AmdGcn], |specs, _| {
         specs.replace("ni:7:8", "ni:7:8:9");
         specs.append("p9", "p9:192:256:256:32");
     }),
-    (18, X86, |specs, triple| {
+    (18, ANY_X86, |specs, triple| {
         let end = specs.0.iter().skip(1).take_while(|spec| spec.starts_with(['m', 'p', 'i'])).count() + 1;
         let is_in_order = specs.0[0] == "e" && !specs.0[end..].iter().any(|spec| spec.starts_with(['m', 'p', 'i']));
-        if is_in_order && !triple.contains("iamcu") {
+        if is_in_order && !triple.has_part("elfiamcu") {
             specs.insert(end, "i128:128");
         }
     }),
-    (19, ARM64, |specs, _| specs.append("Fn32", "Fn32")),
-    (19, &["loongarch64"], |specs, _| specs.replace("n64", "n32:64")),
-    (19, &["spir-", "spir64", "spirv32", "spirv64"], |specs, _| specs.append("G", "G1")),
-    (20, ARM64, |specs, _| specs.add_mixed_pointers()),
-    (20, &["sparc", "mips64", "powerpc64", "ppc64", "wasm"], |specs, _| {
+    (19, &[AArch64], |specs, _| specs.append("Fn32", "Fn32")),
+    (19, &[LoongArch64], |specs, _| specs.replace("n64", "n32:64")),
+    (19, &[Spir, SpirV], |specs, triple| {
+        // Logical SPIR-V, which names no width, has no space of globals.
+        if triple.arch == Spir || [b"spirv32", b"spirv64"].iter().any(|name| triple.arch_name().starts_with(*name)) {
+            specs.append("G", "G1");
+        }
+    }),
+    (20, &[AArch64], |specs, _| specs.add_mixed_pointers()),
+    (20, &[Sparc, Sparc64, Mips64, PowerPc64, Wasm32, Wasm64], |specs, _| {
         if let Some(index) = specs.position("i64:64").filter(|_| specs.position("m:m").is_none()) {
             specs.insert(index + 1, "i128:128");
         }
     }),
-    (21, &["amdgcn"], |specs, _| specs.replace("p8:128:128", "p8:128:128:128:48")),
+    (21, &[AmdGcn], |specs, _| specs.replace("p8:128:128", "p8:128:128:128:48")),
     (22, AMD_GPU, |specs, _| specs.insert(0, "m:e")),
-    (22, &["powerpc", "ppc"], |specs, triple| {
-        if triple.contains("-aix") {
+    (22, &[PowerPc, PowerPc64], |specs, triple| {
+        if triple.os == Os::Aix {
             specs.insert(specs.position("S128").unwrap_or(specs.0.len()), "f64:32:64");
         }
     }),
@@ -94,11 +99,11 @@ pub(super) fn extend(upgrade: &mut Upgrade<'_>) -> usize {
     if !upgrade.rises() || old.is_empty() {
         return 0;
     }
-    let triple = format!("{}-", upgrade.module.triple);
+    let triple = &upgrade.module.triple;
     let mut specs = Specs(old.split('-').map(String::from).collect());
-    for &(version, architectures, change) in CHANGES {
-        if upgrade.target.version >= version && architectures.iter().any(|start| triple.starts_with(start)) {
-            change(&mut specs, &triple);
+    for &(since, machines, change) in CHANGES {
+        if upgrade.target.version >= Version(since) && machines.contains(&triple.arch) {
+            change(&mut specs, triple);
         }
     }
     let layout =

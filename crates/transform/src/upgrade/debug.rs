@@ -4,15 +4,10 @@ use foldhash::HashMap;
 use pointee_ir::debug::dwarf::{DW_OP_constu, DW_OP_stack_value};
 use pointee_ir::debug::flags::{DIFlagFwdDecl, DIFlagMainSubprogram, DISPFlagDefinition, DISPFlagMainSubprogram};
 use pointee_ir::{
-    Attachment, AttachmentKind, BString, Field, Global, Md, Metadata, Module, Node, NodeKind, Version, Word, typing,
+    Attachment, AttachmentKind, BString, Feature, Field, Global, Md, Metadata, Module, Node, NodeKind, Word, typing,
 };
 
 use super::Upgrade;
-
-/// Whether a version's debug info may have the shapes of LLVM 3, which snapshots of LLVM 4 still had.
-pub(super) fn is_legacy(version: Version) -> bool {
-    version < 5
-}
 
 fn nodes_of(metadata: &Metadata, kind: NodeKind) -> Vec<Md> {
     metadata.ids().filter(|&md| metadata.node(md).is_some_and(|node| node.kind == kind)).collect()
@@ -23,7 +18,7 @@ fn listed(metadata: &Metadata, md: Md, field: Field) -> Vec<Md> {
 }
 
 pub(super) fn legacy_nodes(upgrade: &mut Upgrade<'_>) -> usize {
-    if !is_legacy(upgrade.origin) {
+    if upgrade.origin.lacks(Feature::LegacyDebugInfo) {
         return 0;
     }
     let module = &mut *upgrade.module;
@@ -133,14 +128,16 @@ fn modernise(metadata: &mut Metadata, md: Md) {
     let distinct =
         node.distinct || node.kind == NodeKind::CompileUnit || node.number(Field::SpFlags) & DISPFlagDefinition != 0;
     let (kind, mut slots) = (node.kind, node.slots());
-    for (slot, _) in slots.iter_mut().zip(kind.fields()).filter(|(_, spec)| is_legacy(spec.versions.last)) {
+    for (slot, _) in
+        slots.iter_mut().zip(kind.fields()).filter(|(_, spec)| spec.versions.last.has(Feature::LegacyDebugInfo))
+    {
         *slot = Word::NULL;
     }
     metadata.define_slots(md, kind, distinct, &slots);
 }
 
 pub(super) fn main_subprograms(upgrade: &mut Upgrade<'_>) -> usize {
-    if !upgrade.crosses(9) {
+    if !upgrade.gains(Feature::MainInSubprogramFlags) {
         return 0;
     }
     let metadata = &mut upgrade.module.metadata;
@@ -161,7 +158,7 @@ pub(super) fn main_subprograms(upgrade: &mut Upgrade<'_>) -> usize {
 
 /// From LLVM 17, an import inside a function is listed by its subprogram and not by the unit.
 pub(super) fn local_imports(upgrade: &mut Upgrade<'_>) -> usize {
-    if !upgrade.crosses(17) {
+    if !upgrade.gains(Feature::RetainedImports) {
         return 0;
     }
     let (units, mut moved) = (upgrade.module.named_nodes("llvm.dbg.cu").to_vec(), 0);

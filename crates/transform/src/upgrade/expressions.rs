@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
-use pointee_ir::{BinaryOp, Block, Body, Builder, ConstKind, Edit, Inst, Module, Op, Value, Version};
+use pointee_ir::{BinaryOp, Block, Body, Builder, ConstKind, Edit, Feature, Inst, Module, Op, Value, Version};
 
 use super::Upgrade;
 use super::names::Names;
@@ -29,7 +29,10 @@ impl Lost {
     fn is_itself(&self, module: &Module, kind: &ConstKind) -> bool {
         let ConstKind::Expr(expr) = kind else { return false };
         match expr.op {
-            Op::Gep { source } => self.version >= 17 && module.layout(source).is_some_and(|layout| layout.scalable),
+            Op::Gep { source } => {
+                self.version.lacks(Feature::ScalableConstantGeps)
+                    && module.layout(source).is_some_and(|layout| layout.scalable)
+            }
             op => !op.is_constant_expression_in(self.version),
         }
     }
@@ -153,7 +156,7 @@ pub(super) fn expand(upgrade: &mut Upgrade<'_>) -> usize {
     }
     for (global, data) in module.globals() {
         let stuck = data.operands().filter(|&operand| lost.has(operand));
-        upgrade.obstacles.extend(
+        upgrade.outcome.refuse_all(
             stuck.map(|value| Obstacle::at(module, global, None, lost.describe(module, value, "outside a function"))),
         );
     }
@@ -176,6 +179,6 @@ pub(super) fn expand(upgrade: &mut Upgrade<'_>) -> usize {
         (users.len(), obstacles)
     });
     let (counts, obstacles): (Vec<usize>, Vec<_>) = results.into_iter().unzip();
-    upgrade.obstacles.extend(obstacles.into_iter().flatten());
+    upgrade.outcome.refuse_all(obstacles.into_iter().flatten());
     counts.into_iter().sum()
 }

@@ -1,6 +1,6 @@
 //! Globals whose form has changed.
 
-use pointee_ir::{Attribute, ConstKind, Global, GlobalKind, Module, Type};
+use pointee_ir::{Attribute, ConstKind, Feature, Global, GlobalKind, Module, Type};
 
 use super::Upgrade;
 
@@ -56,7 +56,7 @@ pub(super) fn resolvers(upgrade: &mut Upgrade<'_>) -> usize {
 /// LLVM 19 stopped placing a function by this attribute.
 pub(super) fn implicit_sections(upgrade: &mut Upgrade<'_>) -> usize {
     const KEY: &str = "implicit-section-name";
-    if !upgrade.crosses(19) {
+    if !upgrade.outgrows(Feature::ImplicitSections) {
         return 0;
     }
     let module = &mut *upgrade.module;

@@ -12,7 +12,7 @@ use pointee_ir::{
 };
 
 use super::Upgrade;
-use crate::Obstacle;
+use crate::{Obstacle, rewrite};
 
 /// What becomes of the calls of an old declaration.
 #[derive(Clone, Copy)]
@@ -137,14 +137,13 @@ pub(super) fn upgrade(upgrade: &mut Upgrade<'_>) -> usize {
     let plans: SecondaryMap<Global, Option<Plan>> = replaced.map(|&(global, plan)| (global, Some(plan))).collect();
     if !plans.is_empty() {
         module.order.retain(|&global| plans[global].is_none());
-        let obstacles = module.edit_bodies(|module, function, body| {
-            let obstacles = obstacles(module, function, body, &plans);
-            body.rewrite(module, |builder, inst| {
-                plan_for(builder.body, inst, &plans).and_then(|plan| follow(builder, inst, plan)).unwrap_or(Edit::Keep)
+        rewrite::bodies(module, &(), upgrade.outcome, |rewriter, body| {
+            rewriter.outcome.refuse_all(obstacles(rewriter.module, rewriter.function, body, &plans));
+            rewriter.visit(body, |site| {
+                let inst = site.inst;
+                plan_for(site.body, inst, &plans).and_then(|plan| follow(site, inst, plan)).unwrap_or(Edit::Keep)
             });
-            obstacles
         });
-        upgrade.obstacles.extend(obstacles.into_iter().flatten());
     }
     planned.len()
 }

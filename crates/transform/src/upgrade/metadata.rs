@@ -2,7 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
-use pointee_ir::{Attachment, AttachmentKind, Body, FlagBehavior, Global, Inst, Md, Module, Type, Vocabulary, Word};
+use pointee_ir::{
+    Attachment, AttachmentKind, Body, Feature, FlagBehavior, Global, Inst, Md, Module, Type, Vocabulary, Word,
+};
 
 use super::Upgrade;
 
@@ -81,7 +83,7 @@ pub(super) fn access_tags(upgrade: &mut Upgrade<'_>) -> usize {
 
 /// The hints of a loop used to be named for the vectorizer.
 pub(super) fn loop_hints(upgrade: &mut Upgrade<'_>) -> usize {
-    if !upgrade.crosses(4) {
+    if !upgrade.outgrows(Feature::VectorizerHints) {
         return 0;
     }
     replace_attached(upgrade.module, AttachmentKind::LOOP, |module, _, hints| {

@@ -16,12 +16,12 @@ mod strip;
 mod targets;
 mod types;
 
-use pointee_ir::{Dialect, Module, Version};
+use pointee_ir::{Dialect, Feature, Module, Version};
 use pointee_verify::Fault;
 
 pub use strip::{strip_debug_info, strip_debug_info_as};
 
-use crate::{Obstacle, Outcome, Refusal};
+use crate::{Action, Obstacle, Outcome, Refusal};
 
 /// An upgrade under way.
 struct Upgrade<'a> {
@@ -29,39 +29,50 @@ struct Upgrade<'a> {
     /// The version that wrote the module.
     origin: Version,
     target: Dialect,
-    obstacles: Vec<Obstacle>,
+    outcome: &'a mut Outcome,
 }
 
-/// The version that made a change, what to call it, and the function that makes it and says how often.
-type Step = (u8, &'static str, fn(&mut Upgrade<'_>) -> usize);
+/// One change that LLVM has made to the IR.
+struct Step {
+    /// The version that made it.
+    since: Version,
+    /// What it changes, for the log.
+    construct: &'static str,
+    /// Makes the change, and says how often.
+    run: fn(&mut Upgrade<'_>) -> usize,
+}
+
+const fn step(since: u8, construct: &'static str, run: fn(&mut Upgrade<'_>) -> usize) -> Step {
+    Step { since: Version(since), construct, run }
+}
 
 /// In order: all that needs a pointee comes before pointers turn opaque.
 const STEPS: &[Step] = &[
-    (4, "upgraded a debug-info node of LLVM 3", debug::legacy_nodes),
-    (4, "turned a scalar TBAA type into an access tag", metadata::access_tags),
-    (4, "renamed a loop hint", metadata::loop_hints),
-    (5, "moved the linker options out of the module flags", metadata::linker_options),
-    (5, "changed how a module flag is merged", metadata::flag_behaviors),
-    (5, "extended the data layout", data_layout::extend),
-    (7, "dropped attributes that do not fit their type", attributes::misfits),
-    (9, "moved the mark of a main subprogram", debug::main_subprograms),
-    (9, "gave constructors and destructors a data field", globals::structors),
-    (9, "stated the type in `byval`, `sret` or `inalloca`", attributes::pointees),
-    (12, "made an interrupt frame `byval`", attributes::interrupt_frames),
-    (13, "stated an `elementtype`", attributes::element_types),
-    (14, "cast an ifunc's resolver", globals::resolvers),
-    (14, "dropped an empty \"clang.arc.attachedcall\" bundle", calls::empty_bundles),
-    (15, "turned block addresses of `callbr` into label constraints", calls::label_constraints),
-    (14, "made pointers opaque", types::opaque_pointers),
-    (10, "respelled attributes", attributes::spellings),
-    (15, "turned a constant expression into instructions", expressions::expand),
-    (17, "moved a local import into its subprogram", debug::local_imports),
-    (19, "stated an implicit section", globals::implicit_sections),
-    (19, "dropped `inrange` on an index", types::index_ranges),
-    (20, "turned `x86_mmx` into a vector", types::mmx),
-    (4, "upgraded an intrinsic", intrinsics::upgrade),
-    (4, "expanded a target's intrinsic", targets::expand),
-    (15, "declared a target's intrinsic as it is called", targets::signatures),
+    step(4, "a debug-info node of LLVM 3", debug::legacy_nodes),
+    step(4, "a scalar TBAA type to an access tag", metadata::access_tags),
+    step(4, "the name of a loop hint", metadata::loop_hints),
+    step(5, "the linker options in the module flags", metadata::linker_options),
+    step(5, "how a module flag is merged", metadata::flag_behaviors),
+    step(7, "attributes that do not fit their type", attributes::misfits),
+    step(9, "the mark of a main subprogram", debug::main_subprograms),
+    step(9, "constructors or destructors without a data field", globals::structors),
+    step(9, "`byval`, `sret` or `inalloca` without a type", attributes::pointees),
+    step(12, "an interrupt frame to `byval`", attributes::interrupt_frames),
+    step(13, "a pointee to an `elementtype`", attributes::element_types),
+    step(14, "the type of an ifunc's resolver", globals::resolvers),
+    step(14, "an empty \"clang.arc.attachedcall\" bundle", calls::empty_bundles),
+    step(15, "block addresses of `callbr` to label constraints", calls::label_constraints),
+    step(14, "typed pointers to opaque ones", types::opaque_pointers),
+    step(10, "the spelling of attributes", attributes::spellings),
+    step(15, "a constant expression to instructions", expressions::expand),
+    step(17, "a local import into its subprogram", debug::local_imports),
+    step(19, "an implicit section", globals::implicit_sections),
+    step(19, "a GEP with `inrange` on an index", types::index_ranges),
+    step(20, "`x86_mmx` to a vector", types::mmx),
+    step(5, "the data layout", data_layout::extend),
+    step(4, "an intrinsic", intrinsics::upgrade),
+    step(4, "a target's intrinsic to instructions", targets::expand),
+    step(15, "the declaration of a target's intrinsic", targets::signatures),
 ];
 
 /// Upgrades a valid module to a dialect no older than its own. It refuses what the newer LLVM would not read.
@@ -70,13 +81,14 @@ pub fn upgrade(module: &mut Module, target: Dialect, outcome: &mut Outcome) -> R
     if origin < target.version {
         drop_invalid_metadata(module, target.version, outcome)?;
     }
-    let mut upgrade = Upgrade { module, origin, target, obstacles: Vec::new() };
-    for &(_, change, step) in STEPS.iter().filter(|&&(since, ..)| target.version >= since) {
-        outcome.count(change, step(&mut upgrade));
+    let mut upgrade = Upgrade { module, origin, target, outcome };
+    for step in STEPS.iter().filter(|step| target.version >= step.since) {
+        let times = (step.run)(&mut upgrade);
+        upgrade.outcome.count(Action::Upgraded.phrase(step.construct), times);
     }
-    Refusal::check(upgrade.obstacles)?;
+    outcome.check()?;
     module.dialect = target;
-    if debug::is_legacy(origin) {
+    if origin.has(Feature::LegacyDebugInfo) {
         drop_invalid_metadata(module, target.version, outcome)?;
     }
     Ok(())
@@ -84,11 +96,11 @@ pub fn upgrade(module: &mut Module, target: Dialect, outcome: &mut Outcome) -> R
 
 /// Rules get stricter. What a version finds wrong with metadata it drops, and anything else it rejects.
 fn drop_invalid_metadata(module: &mut Module, version: Version, outcome: &mut Outcome) -> Result<(), Refusal> {
-    let findings = pointee_verify::verify(module, Some(version)).map_err(|fault| refusal(module, fault))?;
-    outcome.count("dropped invalid `!tbaa` or `!prof`", metadata::drop_stale(module, &findings.stale));
+    let findings = pointee_verify::verify(module, version).map_err(|fault| refusal(module, fault))?;
+    outcome.count(Action::Dropped.phrase("invalid `!tbaa` or `!prof`"), metadata::drop_stale(module, &findings.stale));
     if let Some(flaw) = findings.debug_info {
         outcome.notes.push(format!("the debug info is dropped, as {version} would drop it: {flaw}"));
-        outcome.count("dropped the debug info", 1);
+        outcome.count(Action::Dropped.phrase("the debug info"), 1);
         strip_debug_info_as(module, version);
     }
     Ok(())
@@ -103,9 +115,14 @@ fn refusal(module: &Module, fault: Fault) -> Refusal {
 }
 
 impl Upgrade<'_> {
-    /// Whether the module is older than a change that its target has.
-    fn crosses(&self, version: u8) -> bool {
-        self.origin < version && self.target.version >= version
+    /// Whether the module's version lacks a feature that the target has.
+    fn gains(&self, feature: Feature) -> bool {
+        self.origin.lacks(feature) && self.target.version.has(feature)
+    }
+
+    /// Whether the module's version has a feature that the target no longer has.
+    fn outgrows(&self, feature: Feature) -> bool {
+        self.origin.has(feature) && self.target.version.lacks(feature)
     }
 
     fn rises(&self) -> bool {

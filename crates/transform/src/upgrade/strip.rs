@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use pointee_ir::limits::MAX_NESTING;
-use pointee_ir::{AttachmentKind, Inst, Md, Metadata, Module, NodeKind, Op, Version, Word};
+use pointee_ir::{AttachmentKind, Feature, Inst, Md, Metadata, Module, NodeKind, Op, Version, Word};
 
 use super::metadata::{attached_nodes, edit_attachments};
 
@@ -17,7 +17,7 @@ pub fn strip_debug_info_as(module: &mut Module, version: Version) {
     for (_, data) in module.globals_mut() {
         data.attachments.retain(|attachment| attachment.kind != AttachmentKind::DBG);
     }
-    let mut loops = Loops { stripped: HashMap::default(), keeps_parts: version >= 17 };
+    let mut loops = Loops { stripped: HashMap::default(), keeps_parts: version.has(Feature::LoopPartsWithLocations) };
     for id in attached_nodes(module, AttachmentKind::LOOP).collect::<Vec<_>>() {
         loops.without_locations(&mut module.metadata, id, 0);
     }

@@ -1,6 +1,8 @@
 //! Types and constants that are replaced everywhere.
 
-use pointee_ir::{CastOp, Const, ConstData, ConstKind, InRange, Module, Op, Substitution, Type, TypeKind, Value};
+use pointee_ir::{
+    CastOp, Const, ConstData, ConstKind, Feature, InRange, Module, Op, Substitution, Type, TypeKind, Value,
+};
 
 use super::Upgrade;
 
@@ -70,7 +72,7 @@ pub(super) fn index_ranges(upgrade: &mut Upgrade<'_>) -> usize {
         }
     }
 
-    let is_present = upgrade.crosses(19) && pooled_constants(upgrade.module).any(has_index_range);
+    let is_present = upgrade.outgrows(Feature::InRangeIndex) && pooled_constants(upgrade.module).any(has_index_range);
     if is_present {
         upgrade.module.substitute(&Unranged);
     }

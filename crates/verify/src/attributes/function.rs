@@ -2,10 +2,11 @@
 
 use pointee_ir::AttrKind::{self, *};
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Places};
-use pointee_ir::{AttrSet, Signature};
+use pointee_ir::{AttrSet, Feature, Signature};
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 const EXCLUSIVE: &[(AttrKind, AttrKind)] = &[
     (NoInline, AlwaysInline),
@@ -65,7 +66,7 @@ impl Checker<'_> {
         let attrs = &self.module.attrs;
         self.placement(Places::FUNCTION, set)?;
         self.exclusive(set, EXCLUSIVE)?;
-        self.exclusive(set, if self.rules < 16 { EXCLUSIVE_EFFECTS } else { &[] })?;
+        self.exclusive(set, if self.rules.has(Feature::MemoryFlags) { EXCLUSIVE_EFFECTS } else { &[] })?;
         forbid!(attrs.has(set, OptimizeNone) && !attrs.has(set, NoInline), "`optnone` needs `noinline`");
         if let Some(kind) = attrs.int(set, AllocKind) {
             use allocation::*;
@@ -74,10 +75,13 @@ impl Checker<'_> {
             forbid!(kind & UNINITIALIZED != 0 && kind & ZEROED != 0, "`allockind` is both zeroed and uninitialized");
         }
         if let Some((least, most)) = attrs.int(set, VScaleRange).map(halves) {
-            forbid!(least == 0 && self.rules >= 14, "`vscale_range` must start above 0");
+            forbid!(least == 0 && self.rules.has(Rule::PositiveVScale), "`vscale_range` must start above 0");
             forbid!(most != 0 && most < least, "`vscale_range({least}, {most})` ends before it starts");
             let are_powers = least.is_power_of_two() && (most == 0 || most.is_power_of_two());
-            ensure!(are_powers || self.rules < 17, "the bounds of `vscale_range` must be powers of two");
+            ensure!(
+                are_powers || self.rules.lacks(Rule::VScalePowers),
+                "the bounds of `vscale_range` must be powers of two"
+            );
         }
         self.function_strings(set)
     }

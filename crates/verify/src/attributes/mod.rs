@@ -7,7 +7,7 @@ mod strings;
 pub(crate) use parameter::FLOAT_CLASSES;
 
 use pointee_ir::attribute::Places;
-use pointee_ir::{AttrKind, AttrList, AttrSet, Attribute, Signature, Type, TypeKind, Vocabulary};
+use pointee_ir::{AttrKind, AttrList, AttrSet, Attribute, Signature, Type, TypeKind, Vocabulary, feature};
 
 use crate::checker::Checker;
 use crate::fault::Check;
@@ -72,8 +72,10 @@ impl Checker<'_> {
     /// Fails unless every attribute of a set exists, and may stand in a place.
     fn placement(&self, place: Places, set: AttrSet) -> Check {
         use AttrKind::*;
-        for kind in self.module.attrs[set].iter().filter_map(Attribute::kind) {
+        for attribute in &self.module.attrs[set] {
+            let Some(kind) = attribute.kind() else { continue };
             self.available(kind.versions(), format_args!("`{}`", kind.keyword()))?;
+            self.features(feature::of_attribute(place, attribute))?;
             // These became part of `memory`, and are still read as such.
             let is_old_spelling = place == Places::FUNCTION && matches!(kind, ReadNone | ReadOnly | WriteOnly);
             let name = match place {

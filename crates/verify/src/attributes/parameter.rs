@@ -2,10 +2,11 @@
 
 use pointee_ir::AttrKind::{self, *};
 use pointee_ir::attribute::{Places, Shape};
-use pointee_ir::{AttrSet, AttrValue, Attribute, Type, Vocabulary, typing};
+use pointee_ir::{AttrSet, AttrValue, Attribute, Feature, Type, Vocabulary, feature, typing};
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 use crate::types::Abilities;
 
 const EXCLUSIVE: &[(AttrKind, AttrKind)] = &[
@@ -38,7 +39,7 @@ impl Checker<'_> {
                 passings.into_iter().filter(|&way| way).count() <= 1,
                 "the attributes pass a parameter in two ways"
             );
-            let companions = attrs[set].len() - 1 - usize::from(self.rules >= 21 && has(Range));
+            let companions = attrs[set].len() - 1 - usize::from(self.rules.has(Rule::RangesOnImmediates) && has(Range));
             forbid!(has(ImmArg) && companions > 0, "`immarg` goes with no attribute but `range`");
         }
         for attribute in &attrs[set] {
@@ -47,7 +48,7 @@ impl Checker<'_> {
                 self.attribute_value(*kind, value, ty)?;
             } else {
                 // Reading older bitcode drops these, and `align` was free to stand anywhere until LLVM 12.
-                let is_dropped = self.origin < self.rules || *kind == Align && self.rules < 12;
+                let is_dropped = self.origin < self.rules || *kind == Align && self.rules.lacks(Rule::AlignOnPointers);
                 ensure!(is_dropped, "a value of type {} cannot have this `{}`", self.spell(ty), kind.keyword());
             }
         }
@@ -90,7 +91,7 @@ impl Checker<'_> {
                 self.passed_in_memory(kind, stated)?;
             }
             (_, AttrValue::None) if kind.shape() == Shape::Type => {
-                let may_omit = self.origin < if kind == InAlloca { 13 } else { 12 };
+                let may_omit = Feature::of_stated_type(kind).is_some_and(|spellings| self.origin.has(spellings.bare));
                 let pointee = need!(self.types.pointee(ty).filter(|_| may_omit), "`{}` needs a type", kind.keyword());
                 self.passed_in_memory(kind, pointee)?;
             }
@@ -104,16 +105,15 @@ impl Checker<'_> {
             let keyword = kind.keyword();
             self.sized(ty, format_args!("`{keyword}`"))?;
             let is_huge = self.module.layout(ty).is_some_and(|layout| layout.size >= 1 << 32);
-            forbid!(self.rules >= 19 && is_huge, "`{keyword}` cannot pass 4 GiB or more");
-            let on_stack = kind == ByVal && self.rules >= 20;
+            forbid!(self.rules.has(Rule::PassableSizes) && is_huge, "`{keyword}` cannot pass 4 GiB or more");
+            let on_stack = kind == ByVal && self.rules.has(Rule::LocalTargetTypes);
             forbid!(on_stack && !self.is_able_to(Abilities::BE_LOCAL, ty), "{} cannot be on the stack", self.spell(ty));
         }
         Ok(())
     }
 
-    /// LLVM 14 raised the limit from 2^29 bytes to the 2^32 that the IR holds.
     #[inline]
     pub fn alignment(&self, align: Option<pointee_ir::Align>) -> Check {
-        self.introduced(if align.is_some_and(|align| align.log2() > 29) { 14 } else { 3 }, "an alignment above 2^29")
+        self.features(feature::of_alignment(align))
     }
 }

@@ -1,35 +1,36 @@
 //! The string attributes whose values LLVM checks.
 
 use bstr::ByteSlice;
-use pointee_ir::{AttrKind, AttrSet, Attribute, BStr, Signature};
+use pointee_ir::{AttrKind, AttrSet, Attribute, BStr, Feature, Signature};
 
 use super::function::allocation;
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
-/// Each key that takes a boolean, with the first version that insists.
-const BOOLEANS: &[(&str, u8)] = &[
-    ("less-precise-fpmad", 13),
-    ("no-infs-fp-math", 13),
-    ("no-nans-fp-math", 13),
-    ("no-signed-zeros-fp-math", 13),
-    ("no-jump-tables", 13),
-    ("no-inline-line-tables", 13),
-    ("profile-sample-accurate", 13),
-    ("use-sample-profile", 13),
-    ("branch-target-enforcement", 18),
-    ("branch-protection-pauth-lr", 19),
-    ("guarded-control-stack", 19),
-    ("loader-replaceable", 21),
-    ("marked_for_windows_hot_patching", 21),
-    ("allow_direct_access_in_hot_patch_function", 21),
+/// Each key that takes a boolean, with the rule that insists.
+const BOOLEANS: &[(&str, Rule)] = &[
+    ("less-precise-fpmad", Rule::BooleanOptions),
+    ("no-infs-fp-math", Rule::BooleanOptions),
+    ("no-nans-fp-math", Rule::BooleanOptions),
+    ("no-signed-zeros-fp-math", Rule::BooleanOptions),
+    ("no-jump-tables", Rule::BooleanOptions),
+    ("no-inline-line-tables", Rule::BooleanOptions),
+    ("profile-sample-accurate", Rule::BooleanOptions),
+    ("use-sample-profile", Rule::BooleanOptions),
+    ("branch-target-enforcement", Rule::BranchProtectionValues),
+    ("branch-protection-pauth-lr", Rule::BooleanProtections),
+    ("guarded-control-stack", Rule::BooleanProtections),
+    ("loader-replaceable", Rule::BooleanPatching),
+    ("marked_for_windows_hot_patching", Rule::BooleanPatching),
+    ("allow_direct_access_in_hot_patch_function", Rule::BooleanPatching),
 ];
 
 /// Groups of keys that exclude each other, each after the `aarch64_` that they all start with.
-const EXCLUSIVE: &[(u8, &[&str])] = &[
-    (16, &["pstate_sm_enabled", "pstate_sm_compatible"]),
-    (19, &["new_za", "in_za", "out_za", "inout_za", "preserves_za", "za_state_agnostic"]),
-    (18, &["new_zt0", "in_zt0", "out_zt0", "inout_zt0", "preserves_zt0", "za_state_agnostic"]),
+const EXCLUSIVE: &[(Rule, &[&str])] = &[
+    (Rule::OneStreamingMode, &["pstate_sm_enabled", "pstate_sm_compatible"]),
+    (Rule::OneZaState, &["new_za", "in_za", "out_za", "inout_za", "preserves_za", "za_state_agnostic"]),
+    (Rule::OneZt0State, &["new_zt0", "in_zt0", "out_zt0", "inout_zt0", "preserves_zt0", "za_state_agnostic"]),
 ];
 
 fn number(text: &[u8]) -> Option<u32> {
@@ -52,7 +53,7 @@ impl Checker<'_> {
     pub(super) fn boolean_strings(&self, set: AttrSet) -> Check {
         for (key, value) in self.strings(set).filter(|(_, value)| !matches!(value.as_bytes(), b"" | b"true" | b"false"))
         {
-            let is_boolean = BOOLEANS.iter().any(|&(boolean, since)| boolean.as_bytes() == key && self.rules >= since);
+            let is_boolean = BOOLEANS.iter().any(|&(boolean, rule)| boolean.as_bytes() == key && self.rules.has(rule));
             forbid!(is_boolean, "{:?} must be true or false, not {value:?}", key.as_bstr());
         }
         Ok(())
@@ -61,32 +62,42 @@ impl Checker<'_> {
     pub(super) fn function_strings(&self, set: AttrSet) -> Check {
         for (key, value) in self.strings(set) {
             let text = value.as_bytes();
-            let (since, fits) = match key {
+            let (rule, fits) = match key {
                 b"frame-pointer" => (
-                    10,
+                    Rule::FramePointerValues,
                     match text {
-                        b"reserved" => self.rules >= 19,
-                        b"non-leaf-no-reserve" => self.rules >= 22,
+                        b"reserved" => self.rules.has(Feature::ReservedFramePointers),
+                        b"non-leaf-no-reserve" => self.rules.has(Feature::UnreservedFramePointers),
                         _ => matches!(text, b"all" | b"non-leaf" | b"none"),
                     },
                 ),
-                b"patchable-function-prefix" | b"patchable-function-entry" => (10, number(text).is_some()),
-                b"warn-stack-size" => (13, number(text).is_some()),
-                b"sign-return-address" => (18, matches!(text, b"all" | b"non-leaf" | b"none")),
-                b"sign-return-address-key" => (18, matches!(text, b"a_key" | b"b_key")),
-                b"denormal-fp-math" | b"denormal-fp-math-f32" => (20, is_denormal_mode(text)),
-                b"patchable-function-entry-section" | b"alloc-variant-zeroed" => (21, !text.is_empty()),
-                b"target-features" => {
-                    (22, text.is_empty() || text.split_str(",").all(|feature| matches!(feature, [b'+' | b'-', ..])))
+                b"patchable-function-prefix" | b"patchable-function-entry" => {
+                    (Rule::PatchableCounts, number(text).is_some())
                 }
+                b"warn-stack-size" => (Rule::StackSizeLimits, number(text).is_some()),
+                b"sign-return-address" => {
+                    (Rule::BranchProtectionValues, matches!(text, b"all" | b"non-leaf" | b"none"))
+                }
+                b"sign-return-address-key" => (Rule::BranchProtectionValues, matches!(text, b"a_key" | b"b_key")),
+                b"denormal-fp-math" | b"denormal-fp-math-f32" => (Rule::DenormalModes, is_denormal_mode(text)),
+                b"patchable-function-entry-section" | b"alloc-variant-zeroed" => {
+                    (Rule::NamesAreNotEmpty, !text.is_empty())
+                }
+                b"target-features" => (
+                    Rule::SignedFeatures,
+                    text.is_empty() || text.split_str(",").all(|feature| matches!(feature, [b'+' | b'-', ..])),
+                ),
                 _ => continue,
             };
-            ensure!(fits || self.rules < since, "{:?} cannot be {value:?}", key.as_bstr());
+            ensure!(fits || self.rules.lacks(rule), "{:?} cannot be {value:?}", key.as_bstr());
         }
         let has = |key| self.module.attrs.string(set, key).is_some();
         let is_unsigned = has("sign-return-address-key") && !has("sign-return-address");
-        forbid!(is_unsigned && self.rules >= 19, "\"sign-return-address-key\" needs \"sign-return-address\"");
-        for (_, group) in EXCLUSIVE.iter().filter(|&&(since, _)| self.rules >= since) {
+        forbid!(
+            is_unsigned && self.rules.has(Rule::SigningKeysNeedScopes),
+            "\"sign-return-address-key\" needs \"sign-return-address\""
+        );
+        for (_, group) in EXCLUSIVE.iter().filter(|&&(rule, _)| self.rules.has(rule)) {
             let is_member =
                 |key: &[u8]| group.iter().any(|member| Some(member.as_bytes()) == key.strip_prefix(b"aarch64_"));
             let mut members = self.strings(set).filter(|(key, _)| is_member(key)).map(|(key, _)| key.as_bstr());
@@ -102,14 +113,16 @@ impl Checker<'_> {
         let mut any = false;
         for (key, value) in self.strings(set) {
             match key {
-                b"vector-function-abi-variant" if self.rules >= 18 => {
+                b"vector-function-abi-variant" if self.rules.has(Rule::VectorVariants) => {
                     ensure!(
                         is_vector_variant(value, signature.params.len()),
                         "{value:?} is no name of a vector variant"
                     );
                 }
-                b"alloc-variant-zeroed" if self.rules >= 21 => self.zeroing_variant(set, signature, value)?,
-                b"modular-format" if self.rules >= 22 => {
+                b"alloc-variant-zeroed" if self.rules.has(Rule::ZeroingVariants) => {
+                    self.zeroing_variant(set, signature, value)?
+                }
+                b"modular-format" if self.rules.has(Rule::ModularFormats) => {
                     let parts: Vec<_> = value.split_str(",").collect();
                     let &[_, _, first, _, _, ..] = &parts[..] else { fail!("\"modular-format\" needs five parts") };
                     let arguments = 1..=signature.params.len() as u32 + u32::from(signature.variadic);

@@ -1,7 +1,7 @@
 //! Operand bundles.
 
-use bstr::ByteSlice;
-use pointee_ir::{AttrKind, Call, Intrinsic, Op, Signature, Type, Value};
+use pointee_ir::BundleTag::*;
+use pointee_ir::{AttrKind, Call, Feature, Intrinsic, Op, Signature, Type, Value, Vocabulary};
 
 use super::BodyChecker;
 use crate::fault::Check;
@@ -10,50 +10,37 @@ impl BodyChecker<'_> {
     pub(super) fn bundles(&self, call: Call<'_>, signature: &Signature) -> Check {
         let mut seen = Vec::new();
         for (bundle, inputs) in call.bundles() {
-            let tag = bundle.tag.as_bstr();
-            if tag != "clang.arc.attachedcall" {
+            let tag = bundle.known_tag();
+            if tag != Some(AttachedCall) {
                 inputs.iter().filter(|input| input.is_constant()).try_for_each(|&input| self.constant(input))?;
             }
+            let Some(tag) = tag.filter(|tag| self.rules.has(tag.versions())) else { continue };
             let only = if let &[only] = inputs { Some(only) } else { None };
+            let maker = only.and_then(|token| self.maker(token));
             let is_key = |key| self.is_literal(key, Type::I32);
-            let (since, fits, expected) = match &**tag {
-                b"deopt" | b"gc-transition" => (3, true, ""),
-                b"gc-live" => (11, true, ""),
-                b"funclet" => {
-                    (3, matches!(only.and_then(|pad| self.op_of(pad)), Some(Op::CatchPad | Op::CleanupPad)), "one pad")
+            let (fits, expected) = match tag {
+                Deopt | GcTransition | GcLive | DeactivationSymbol => (true, ""),
+                Funclet => {
+                    (matches!(only.and_then(|pad| self.op_of(pad)), Some(Op::CatchPad | Op::CleanupPad)), "one pad")
                 }
-                b"cfguardtarget" => (10, only.is_some(), "one input"),
-                b"preallocated" => (
-                    11,
-                    only.and_then(|token| self.maker(token)) == Some(Intrinsic::CallPreallocatedSetup),
-                    "the token of a setup",
-                ),
-                b"clang.arc.attachedcall" => (
-                    14,
-                    self.is_attached_call(call, signature, inputs),
-                    "a function that takes over the pointer result",
-                ),
-                b"ptrauth" => {
+                CfGuardTarget => (only.is_some(), "one input"),
+                Preallocated => (maker == Some(Intrinsic::CallPreallocatedSetup), "the token of a setup"),
+                AttachedCall => {
+                    (self.is_attached_call(call, signature, inputs), "a function that takes over the pointer result")
+                }
+                PtrAuth => {
                     let has_both = matches!(*inputs, [key, extra] if is_key(key) && self.type_of(extra) == Type::I64);
                     (
-                        15,
                         has_both && self.direct_callee(call).is_none(),
                         "an `i32` literal and an `i64`, on an indirect call",
                     )
                 }
-                b"kcfi" => (16, only.is_some_and(is_key), "one `i32` literal"),
-                b"convergencectrl" => (
-                    17,
-                    only.and_then(|token| self.maker(token)).is_some_and(super::convergence::makes_token),
-                    "one convergence token",
-                ),
-                _ => continue,
+                Kcfi => (only.is_some_and(is_key), "one `i32` literal"),
+                ConvergenceControl => (maker.is_some_and(super::convergence::makes_token), "one convergence token"),
             };
-            if self.rules >= since {
-                ensure!(fits, "a {tag:?} bundle needs {expected}");
-                forbid!(seen.contains(&tag), "a call can have only one {tag:?} bundle");
-                seen.push(tag);
-            }
+            ensure!(fits, "a {:?} bundle needs {expected}", tag.keyword());
+            forbid!(seen.contains(&tag), "a call can have only one {:?} bundle", tag.keyword());
+            seen.push(tag);
         }
         Ok(())
     }
@@ -64,9 +51,9 @@ impl BodyChecker<'_> {
     }
 
     fn is_attached_call(&self, call: Call<'_>, signature: &Signature, inputs: &[Value]) -> bool {
-        let never_returns = signature.result == Type::VOID && self.call_has(call, AttrKind::NoReturn);
+        let never_returns = signature.result == Type::VOID && self.module.call_has(call, AttrKind::NoReturn);
         let name = match inputs {
-            [] => return self.origin < 14,
+            [] => return self.origin.has(Feature::EmptyAttachedCalls),
             [function] => function.as_global().map_or(&[][..], |global| self.module[global].name()),
             _ => return false,
         };

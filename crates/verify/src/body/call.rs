@@ -3,14 +3,15 @@
 use pointee_ir::constraint::Role;
 use pointee_ir::intrinsic::{Form, becomes_instruction};
 use pointee_ir::{
-    AttrKind, AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Flags, Global, GlobalData, InlineAsm, Inst, Op,
-    Signature, Tail, Type, Value, typing,
+    AttrKind, AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Feature, Flags, Global, GlobalData, InlineAsm,
+    Inst, Op, Signature, Tail, Type, Value, typing,
 };
 
 use super::{BodyChecker, Scratch, Seen};
 use crate::attributes::Bearer;
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// What every use of a global would otherwise have to look up.
 #[derive(Clone, Copy, Default)]
@@ -51,7 +52,7 @@ impl Checker<'_> {
             is_intrinsic: data.function().is_some(),
             is_known,
             form,
-            is_unusable: is_list && self.rules >= 17,
+            is_unusable: is_list && self.rules.has(Rule::NoUsesOfReservedLists),
             has_demands: has_demands && form.is_none() && !becomes_instruction(name),
         }
     }
@@ -148,9 +149,16 @@ impl<'a> BodyChecker<'a> {
                 self.spell(ty)
             );
             let is_vast = self.types.lanes(ty).is_some() && self.width(ty).is_some_and(|(bits, _)| bits > 8 << 32);
-            forbid!(is_vast && self.rules >= 15, "{} needs too great an alignment to be passed", self.spell(ty));
+            forbid!(
+                is_vast && self.rules.has(Rule::PassableAlignments),
+                "{} needs too great an alignment to be passed",
+                self.spell(ty)
+            );
         }
-        forbid!(self.rules >= 13 && self.is_amx(signature.result), "only intrinsics can return `x86_amx`");
+        forbid!(
+            self.rules.has(Rule::AmxOnlyInIntrinsics) && self.is_amx(signature.result),
+            "only intrinsics can return `x86_amx`"
+        );
         Ok(())
     }
 
@@ -161,7 +169,7 @@ impl<'a> BodyChecker<'a> {
             (Op::Invoke(_), &[_, unwind]) => {
                 ensure!(self.pad_at(unwind).is_some(), "the unwind target must start with a pad")
             }
-            (Op::CallBr(_), [_, indirect @ ..]) if self.rules < 15 => {
+            (Op::CallBr(_), [_, indirect @ ..]) if self.rules.lacks(Feature::LabelConstraints) => {
                 let address = |argument| match self.kind_of(argument) {
                     Some(&ConstKind::BlockAddress { block, .. }) => Some(Value::from(block)),
                     _ => None,
@@ -191,11 +199,15 @@ impl<'a> BodyChecker<'a> {
         forbid!(is_goto && asm.unwinds, "the assembly of `callbr` cannot unwind");
         let constraints = asm.parsed_constraints().unwrap_or_default();
         let passed = constraints.iter().filter(|constraint| constraint.has_argument()).zip(call.arguments);
-        for (index, (constraint, &argument)) in passed.enumerate().filter(|_| self.rules >= 14) {
+        for (index, (constraint, &argument)) in passed.enumerate().filter(|_| self.rules.has(Feature::AsmElementTypes))
+        {
             let has_type = self.argument_has(call, index, AttrKind::ElementType);
             if constraint.indirect {
                 ensure!(self.types.is_pointer(self.type_of(argument)), "an indirect constraint needs a pointer");
-                ensure!(has_type || self.origin < 14, "the argument for an indirect constraint needs `elementtype`");
+                ensure!(
+                    has_type || self.origin.lacks(Feature::AsmElementTypes),
+                    "the argument for an indirect constraint needs `elementtype`"
+                );
             } else {
                 forbid!(has_type, "`elementtype` is only for the argument of an indirect constraint");
             }
@@ -203,7 +215,7 @@ impl<'a> BodyChecker<'a> {
         let labels = constraints.iter().filter(|constraint| constraint.role == Role::Label).count();
         let targets = if is_goto { call.successors.len().saturating_sub(1) } else { 0 };
         ensure!(
-            labels == targets || self.origin < 15,
+            labels == targets || self.origin.lacks(Feature::LabelConstraints),
             "there are {labels} label constraints for {targets} indirect targets"
         );
         Ok(())
@@ -312,12 +324,6 @@ impl<'a> BodyChecker<'a> {
 
     pub fn argument_has(&self, call: Call<'_>, index: usize, kind: AttrKind) -> bool {
         self.argument_attribute(call, index, kind).is_some()
-    }
-
-    /// Whether the call or its callee has a function attribute.
-    pub fn call_has(&self, call: Call<'_>, kind: AttrKind) -> bool {
-        let attrs = &self.module.attrs;
-        [call.site.attrs, self.declared_attributes(call)].into_iter().any(|list| attrs.has(attrs[list].function, kind))
     }
 }
 

@@ -5,6 +5,7 @@ use pointee_ir::{AttrKind, Call, Inst};
 
 use super::{BodyChecker, bundle};
 use crate::fault::{Check, Locate};
+use crate::rule::Rule;
 
 pub(super) fn makes_token(intrinsic: Intrinsic) -> bool {
     matches!(intrinsic, ExperimentalConvergenceEntry | ExperimentalConvergenceAnchor | ExperimentalConvergenceLoop)
@@ -13,7 +14,7 @@ pub(super) fn makes_token(intrinsic: Intrinsic) -> bool {
 impl BodyChecker<'_> {
     /// Checks a function that has convergence tokens.
     pub(super) fn convergence(&self) -> Check {
-        for &block in self.body.order.iter().filter(|_| self.rules >= 17) {
+        for &block in self.body.order.iter().filter(|_| self.rules.has(Rule::Convergence)) {
             let mut is_first = true;
             for (inst, call) in self.body.blocks[block].iter().filter_map(|&inst| Some((inst, self.body.call(inst)?))) {
                 let is_convergent = self.convergent_call(inst, call, is_first).at(inst)?;
@@ -27,7 +28,7 @@ impl BodyChecker<'_> {
     fn convergent_call(&self, inst: Inst, call: Call<'_>, is_first: bool) -> Check<bool> {
         let (attrs, has_token) = (&self.module.attrs, bundle(call, "convergencectrl").is_some());
         let Some(maker) = self.maker(inst.into()).filter(|&maker| makes_token(maker)) else {
-            let is_convergent = self.call_has(call, AttrKind::Convergent);
+            let is_convergent = self.module.call_has(call, AttrKind::Convergent);
             forbid!(is_convergent && !has_token, "where convergence has tokens, every convergent call needs one");
             return Ok(is_convergent);
         };

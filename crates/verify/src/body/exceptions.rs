@@ -5,6 +5,7 @@ use pointee_ir::{ConstKind, Flags, Inst, Op, SecondaryMap, Type, TypeKind, Value
 use super::{BodyChecker, Seen, bundle};
 use crate::fault::{Check, Locate, rule};
 use crate::graph::find_cycle;
+use crate::rule::Rule;
 
 /// A funclet's pad, or `None` for the function itself and, as a target, for its caller.
 type Pad = Option<Inst>;
@@ -188,8 +189,12 @@ impl BodyChecker<'_> {
         let body = self.body;
         let is_funclet =
             |block| matches!(self.leader(block).map(|leader| body[leader].op), Some(Op::CatchPad | Op::CleanupPad));
-        let mut pending: Vec<_> =
-            body.order.iter().copied().filter(|&block| self.rules >= 17 && is_funclet(block)).collect();
+        let mut pending: Vec<_> = body
+            .order
+            .iter()
+            .copied()
+            .filter(|&block| self.rules.has(Rule::FuncletsOnIntrinsics) && is_funclet(block))
+            .collect();
         let mut visited: foldhash::HashSet<_> = pending.iter().copied().collect();
         while let Some(block) = pending.pop() {
             for (inst, call) in body.blocks[block].iter().filter_map(|&inst| Some((inst, body.call(inst)?))) {

@@ -2,11 +2,13 @@
 
 use pointee_ir::Ordering::*;
 use pointee_ir::{
-    Access, AttrKind, Flags, Inst, InstData, Op, RmwOp, SyncScope, Type, TypeKind, Value, Vocabulary, typing,
+    Access, AttrKind, Feature, Flags, Inst, InstData, Op, RmwOp, SyncScope, Type, TypeKind, Value, Vocabulary, feature,
+    typing,
 };
 
 use super::{BodyChecker, Scratch, Seen};
 use crate::fault::{Check, Locate, rule};
+use crate::rule::Rule;
 use crate::types::Abilities;
 
 impl BodyChecker<'_> {
@@ -15,6 +17,7 @@ impl BodyChecker<'_> {
         let (InstData { op, ty, flags, .. }, operands) = (self.body[inst], self.body.operands(inst));
         self.ty(ty)?;
         self.available(op.versions(), format_args!("this `{}`", op.keyword()))?;
+        self.features(feature::of_instruction(self.module, self.body, inst))?;
         if !flags.is_empty() {
             self.flags(op, flags)?;
             let is_general = matches!(op, Op::Phi | Op::Select | Op::Call(_));
@@ -63,7 +66,10 @@ impl BodyChecker<'_> {
                     failure.keyword()
                 );
                 let is_stronger = Some(failure) > access.ordering && access.ordering != Some(AcqRel);
-                forbid!(is_stronger && self.rules < 13, "`cmpxchg` cannot be stronger on failure before LLVM 13");
+                forbid!(
+                    is_stronger && self.rules.lacks(Feature::StrongerFailures),
+                    "`cmpxchg` cannot be stronger on failure before LLVM 13"
+                );
                 self.access(op, flags, access, address, expected)?;
                 self.result(op, ty, operands, given)
             }
@@ -117,25 +123,22 @@ impl BodyChecker<'_> {
     }
 
     fn alloca(&self, inst: Inst, count: Type) -> Check {
-        let InstData { op: Op::Alloca { allocated, align }, ty, flags, .. } = self.body[inst] else { return Ok(()) };
+        let InstData { op: Op::Alloca { allocated, .. }, ty, flags, .. } = self.body[inst] else { return Ok(()) };
         self.ty(allocated)?;
-        self.alignment(align)?;
         self.sized(allocated, "`alloca`")?;
         self.points_to("the result", ty, allocated)?;
         ensure!(self.types.int_bits(count).is_some(), "the count must be an integer, not {}", self.spell(count));
-        let is_local = self.rules < 20 || self.is_able_to(Abilities::BE_LOCAL, allocated);
+        let is_local = self.rules.lacks(Rule::LocalTargetTypes) || self.is_able_to(Abilities::BE_LOCAL, allocated);
         ensure!(is_local, "{} cannot be on the stack", self.spell(allocated));
         let space = self.types.address_space(ty);
         forbid!(
-            self.rules >= 21 && space != Some(5) && self.targets_amd_gpu(),
+            self.rules.has(Rule::AmdGpuStacks) && space != Some(5) && self.module.triple.arch.is_amd_gpu(),
             "an AMD GPU's stack is address space 5"
         );
-        let stack = self.module.data_layout().alloca_space;
-        forbid!(self.rules < 12 && space != Some(stack), "the data layout puts the stack in address space {stack}");
         if flags.contains(Flags::SWIFTERROR) {
             let is_single = self.module.as_unsigned(self.body.operands(inst)[0]) == Some(1);
             ensure!(
-                self.rules < 15 || is_single && self.types.is_pointer(allocated),
+                self.rules.lacks(Rule::SingleSwiftErrors) || is_single && self.types.is_pointer(allocated),
                 "`swifterror` allocates one pointer"
             );
             self.swift_error(inst.into())?;
@@ -192,20 +195,23 @@ impl BodyChecker<'_> {
         let is_plain = matches!(op, Op::Load(_) | Op::Store(_));
         forbid!(is_plain && access.align.is_none(), "an atomic `{keyword}` must state its alignment");
         use {RmwOp::*, TypeKind::*};
-        let since = match (op, &types[if is_by_lane { types.scalar(value) } else { value }]) {
-            (Op::AtomicRmw(FAdd | FSub | FMax | FMin | FMaximum | FMinimum, _), kind) => match kind {
-                Float(_) => Some(9),
-                Vector { scalable: false, .. } if self.is_floating(value) => Some(19),
-                _ => None,
-            },
-            (_, Int(_) | Byte(_)) | (Op::CmpXchg { .. }, Pointer { .. }) => Some(3),
-            (Op::AtomicRmw(Xchg, _), Float(_)) => Some(9),
-            (Op::AtomicRmw(Xchg, _), Pointer { .. }) => Some(15),
-            (_, Float(_) | Pointer { .. }) if is_plain => Some(3),
-            (_, Vector { scalable: false, .. }) if is_plain => Some(22),
-            _ => None,
+        let fits = match (op, &types[if is_by_lane { types.scalar(value) } else { value }]) {
+            (Op::AtomicRmw(FAdd | FSub | FMax | FMin | FMaximum | FMinimum | FMaximumNum | FMinimumNum, _), kind) => {
+                match kind {
+                    Float(_) => self.rules.has(Feature::FloatUpdates),
+                    Vector { scalable: false, .. } => {
+                        self.is_floating(value) && self.rules.has(Feature::FloatVectorUpdates)
+                    }
+                    _ => false,
+                }
+            }
+            (_, Int(_) | Byte(_)) | (Op::CmpXchg { .. }, Pointer { .. }) => true,
+            (Op::AtomicRmw(Xchg, _), Float(_)) => self.rules.has(Feature::FloatUpdates),
+            (Op::AtomicRmw(Xchg, _), Pointer { .. }) => self.rules.has(Feature::PointerExchanges),
+            (_, Float(_) | Pointer { .. }) => is_plain,
+            (_, Vector { scalable: false, .. }) => is_plain && self.rules.has(Feature::AtomicVectors),
+            _ => false,
         };
-        let fits = since.is_some_and(|since| self.rules >= since);
         ensure!(fits, "this atomic `{keyword}` cannot work on {} in {}", self.spell(value), self.rules);
         let bits = self.module.layout(value).map_or(0, |layout| layout.bits);
         ensure!(bits >= 8 && bits.is_power_of_two(), "an atomic access needs a power of two of bytes, not {bits} bits");

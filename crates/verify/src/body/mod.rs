@@ -11,8 +11,8 @@ use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
 use pointee_ir::{
-    AttachmentKind, AttrKind, AttrList, Block, Body, Cfg, Dominators, Function, Global, Inst, Op, Signature, Type, Use,
-    Uses, Value, ValueKind,
+    AttachmentKind, AttrKind, AttrList, Block, Body, Cfg, Dominators, Feature, Function, Global, Inst, Op, Signature,
+    Type, Use, Uses, Value, ValueKind,
 };
 
 pub(crate) use call::{Callee, bundle};
@@ -21,6 +21,7 @@ use crate::attributes::Bearer;
 use crate::checker::Checker;
 use crate::debug::FunctionDebugInfo;
 use crate::fault::{Check, Fault, Locate, rule};
+use crate::rule::Rule;
 
 /// Where an instruction stands: its block, and its number in the whole function.
 #[derive(Clone, Copy)]
@@ -153,7 +154,7 @@ impl<'a> BodyChecker<'a> {
         let (attrs, params) = (&self.module.attrs, &self.body.params);
         ensure!(params.values().eq(&self.signature.params), "the body's parameters differ from the signature's");
         let list = &attrs[self.function.attrs];
-        let is_naked = self.rules >= 20 && attrs.has(list.function, AttrKind::Naked);
+        let is_naked = self.rules.has(Rule::NoArgumentsInNakedFunctions) && attrs.has(list.function, AttrKind::Naked);
         for param in params.keys() {
             forbid!(is_naked && !self.uses_of(param).is_empty(), "a `naked` function cannot use its parameters");
             if self.callees[self.global.index()].has_demands
@@ -215,7 +216,7 @@ impl<'a> BodyChecker<'a> {
     }
 
     fn wrapped(&self, wrapped: &pointee_ir::Wrapped) -> Check {
-        self.introduced(if matches!(wrapped, pointee_ir::Wrapped::List(_)) { 13 } else { 3 }, "`!DIArgList`")?;
+        self.features(matches!(wrapped, pointee_ir::Wrapped::List(_)).then_some(Feature::ArgumentLists))?;
         wrapped.values().iter().try_for_each(|&value| match value.kind() {
             ValueKind::Inst(inst) if self.positions[inst.index()].is_none() => {
                 fail!("metadata holds a removed instruction")
@@ -233,7 +234,7 @@ impl<'a> BodyChecker<'a> {
     fn dominates(&self, source: Inst, home: Block, user: Block, onward: Option<Block>) -> Check {
         let gives_on_edge = match self.body[source].op {
             Op::Invoke(_) => true,
-            Op::CallBr(_) => self.rules < 17,
+            Op::CallBr(_) => self.rules.lacks(Feature::GotoOutputsOnAllEdges),
             _ => false,
         };
         let holds = match gives_on_edge.then(|| self.body.successors(home).next()).flatten() {
@@ -323,7 +324,7 @@ impl<'a> BodyChecker<'a> {
     /// The instructions after one in its block, without debug records.
     pub fn following(&self, inst: Inst) -> impl Iterator<Item = Inst> + use<'a> {
         let (module, body, positions) = (self.checker.module, self.body, self.positions);
-        let has_records = self.rules >= 19;
+        let has_records = self.rules.has(Feature::DebugRecords);
         let is_debug = move |inst| {
             let becomes_record =
                 has_records && module.called_intrinsic(body, inst).is_some_and(|callee| callee.is_debug());

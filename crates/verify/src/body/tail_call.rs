@@ -6,6 +6,7 @@ use pointee_ir::{AttrSet, Call, CastOp, Inst, Op, Signature, Type, Value, Vocabu
 use super::BodyChecker;
 use crate::attributes::Bearer;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// Attributes that a convention which pops its own arguments cannot hand on.
 const FRAME_BOUND: [AttrKind; 5] = [InAlloca, InReg, SwiftError, Preallocated, ByRef];
@@ -28,7 +29,9 @@ impl BodyChecker<'_> {
         self.returns_at_once(inst)?;
 
         let (own, passed) = (&attrs[self.function.attrs], &attrs[call.site.attrs]);
-        if self.rules >= 13 && matches!(call.site.convention.0.into(), convention::tailcc | convention::swifttailcc) {
+        if self.rules.has(Rule::TailConventions)
+            && matches!(call.site.convention.0.into(), convention::tailcc | convention::swifttailcc)
+        {
             forbid!(caller.variadic, "`musttail` cannot be variadic in this convention");
             let is_present =
                 |kind: &AttrKind| own.params.iter().chain(&passed.params).any(|&set| attrs.has(set, *kind));

@@ -9,6 +9,7 @@ use pointee_ir::{
 use super::expression::is_entry_value;
 use crate::body::BodyChecker;
 use crate::fault::{Check, Locate};
+use crate::rule::Rule;
 
 pub(crate) struct FunctionDebugInfo<'a> {
     checker: &'a BodyChecker<'a>,
@@ -92,8 +93,8 @@ impl<'a> FunctionDebugInfo<'a> {
             }
             (None, _) if location.is_none() && self.subprogram.is_some() && checker.direct_callee(call).is_some() => {
                 let is_final = !callee.is_declaration() && !callee.linkage.is_interposable();
-                let may_be_inlined =
-                    (is_final || checker.rules < 15) && checker.subprogram_of(&callee.attachments).is_some();
+                let may_be_inlined = (is_final || checker.rules.lacks(Rule::LocationsOnlyForFinalCallees))
+                    && checker.subprogram_of(&callee.attachments).is_some();
                 forbid!(may_be_inlined, "a call between two functions with debug info needs a location");
                 Ok(())
             }
@@ -166,7 +167,7 @@ impl<'a> FunctionDebugInfo<'a> {
         let (variable, expression) =
             (self.operand(variable, NodeKind::LocalVariable)?, self.operand(expression, NodeKind::Expression)?);
         if record == DebugRecord::Declare
-            && checker.rules >= 21
+            && checker.rules.has(Rule::DeclaredAddresses)
             && let Some(ty) = value.map(|value| checker.type_of(value))
         {
             ensure!(

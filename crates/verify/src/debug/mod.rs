@@ -12,7 +12,7 @@ mod references;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::HashSet;
-use pointee_ir::{Attachment, AttachmentKind, Field, GlobalKind, Md, MdData, Module, Node, NodeKind};
+use pointee_ir::{Attachment, AttachmentKind, Feature, Field, GlobalKind, Md, MdData, Module, Node, NodeKind};
 use rayon::prelude::*;
 
 pub(crate) use function::FunctionDebugInfo;
@@ -20,6 +20,7 @@ use reach::Roots;
 
 use crate::checker::Checker;
 use crate::fault::{Check, Fault, Locate};
+use crate::rule::Rule;
 
 pub(crate) struct DebugInfo {
     /// Whether the module's flag says that its debug info is of the one version that LLVM reads.
@@ -75,7 +76,7 @@ impl<'a> Checker<'a> {
             MdData::Value(value) if value.as_global().is_none() => self.constant(value),
             MdData::Node(node) if node.kind == NodeKind::Tuple => match *node.words() {
                 [label, ref rest @ ..]
-                    if self.rules >= 22
+                    if self.rules.has(Rule::TripCounts)
                         && self.text(label).is_some_and(|label| label == "llvm.loop.estimated_trip_count") =>
                 {
                     let bits = |count| self.types.int_bits(self.module.constant_type(self.value(count)?));
@@ -118,7 +119,11 @@ impl<'a> Checker<'a> {
                                 node.kind == NodeKind::Subprogram && index == 0,
                                 "a function's `!dbg` must be one subprogram"
                             );
-                            let may_differ = self.rules < if function.defined { 12 } else { 9 };
+                            let may_differ = self.rules.lacks(if function.defined {
+                                Rule::DistinctDefinitions
+                            } else {
+                                Rule::UniquedDeclarations
+                            });
                             ensure!(
                                 node.distinct == function.defined || may_differ,
                                 "a subprogram is distinct exactly if its function is defined"
@@ -136,7 +141,7 @@ impl<'a> Checker<'a> {
                             let parts = [Field::Var, Field::Expr].into_iter().filter_map(|field| node.reference(field));
                             parts.chain([node.id]).try_for_each(|part| self.debug_node(part))?;
                         }
-                        _ => ensure!(self.rules < 22, "an ifunc cannot have `!dbg`"),
+                        _ => ensure!(self.rules.lacks(Rule::NoDebugInfoOnIFuncs), "an ifunc cannot have `!dbg`"),
                     }
                     Ok(())
                 };
@@ -148,7 +153,7 @@ impl<'a> Checker<'a> {
 
     /// Debug info from before LLVM 5 is judged once it has been upgraded.
     fn has_legacy_debug_info(&self) -> bool {
-        self.origin < 5
+        self.origin.has(Feature::LegacyDebugInfo)
     }
 
     fn has_kind(&self, md: Md, kind: NodeKind) -> bool {

@@ -5,11 +5,12 @@ use pointee_ir::debug::admitted::tag_since;
 use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::*;
 use pointee_ir::debug::{FieldSpec, FieldType};
-use pointee_ir::{Field, Md, Node, NodeKind, Vocabulary};
+use pointee_ir::{Feature, Field, Md, Node, NodeKind, Vocabulary};
 
 use super::references::{self, Target};
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 pub(super) fn is_definition(subprogram: Node<'_>) -> bool {
     subprogram.number(Field::SpFlags) & DISPFlagDefinition != 0
@@ -102,8 +103,10 @@ impl<'a> Checker<'a> {
                 if node.kind == GenericSubrange {
                     needs(Field::LowerBound).and(needs(Field::Stride))?;
                 }
-                let needs_size =
-                    self.rules < 19 && !has(Field::Count) && !has(Field::UpperBound) && !self.describes_fortran();
+                let needs_size = self.rules.lacks(Feature::UnsizedSubranges)
+                    && !has(Field::Count)
+                    && !has(Field::UpperBound)
+                    && !self.describes_fortran();
                 forbid!(needs_size, "`count:` or `upperBound:` is needed");
             }
             File if has(Field::Checksum) => {
@@ -183,8 +186,8 @@ impl<'a> Checker<'a> {
     fn derived_type(&self, node: Node<'a>) -> Check {
         let tag = node.number(Field::Tag);
         if let Some(extra) = node.reference(Field::ExtraData)
-            && let Some(sorts) =
-                references::extra_data(tag).filter(|_| self.rules >= 22 || tag == DW_TAG_ptr_to_member_type)
+            && let Some(sorts) = references::extra_data(tag)
+                .filter(|_| self.rules.has(Rule::ExtraData) || tag == DW_TAG_ptr_to_member_type)
         {
             let is_single = |list: &[_]| matches!(*list, [only] if self.value(only).is_some());
             let fits = sorts.admit(&self.module.metadata, Some(extra))
@@ -214,9 +217,15 @@ impl<'a> Checker<'a> {
         let (tag, flags) = (node.number(Field::Tag), node.number(Field::Flags));
         let has = |field| node.reference(field).is_some();
         reference_flags(node)?;
-        forbid!(self.rules >= 10 && flags & DIFlagReservedBit4 != 0, "the flag for a block's byref struct is gone");
+        forbid!(
+            self.rules.has(Rule::NoByrefStructs) && flags & DIFlagReservedBit4 != 0,
+            "the flag for a block's byref struct is gone"
+        );
         let elements = self.list(node.word(Field::Elements)).unwrap_or_default();
-        forbid!(self.rules >= 20 && elements.contains(&pointee_ir::Word::NULL), "an element is null");
+        forbid!(
+            self.rules.has(Rule::NoNullElements) && elements.contains(&pointee_ir::Word::NULL),
+            "an element is null"
+        );
         let is_range = |range| self.node(range).is_some_and(|range| range.kind == NodeKind::Subrange);
         ensure!(
             flags & DIFlagVector == 0 || matches!(*elements, [range] if is_range(range)),
@@ -224,7 +233,7 @@ impl<'a> Checker<'a> {
         );
         ensure!(tag == DW_TAG_variant_part || !has(Field::Discriminator), "only a variant part has a discriminator");
         if tag == DW_TAG_array_type {
-            ensure!(has(Field::BaseType) || self.rules < 18, "an array needs `baseType:`");
+            ensure!(has(Field::BaseType) || self.rules.lacks(Rule::ArrayBaseTypes), "an array needs `baseType:`");
         } else if let Some(field) = [Field::DataLocation, Field::Associated, Field::Allocated, Field::Rank]
             .into_iter()
             .find(|&field| has(field))
@@ -243,18 +252,18 @@ impl<'a> Checker<'a> {
             ensure!(node.distinct && has_unit, "a definition must be distinct and have a unit");
         } else {
             forbid!(
-                has_unit || declaration.is_some() && self.rules >= 17,
+                has_unit || declaration.is_some() && self.rules.has(Rule::NoNestedDeclarations),
                 "a declaration has no unit and no declaration"
             );
             forbid!(node.number(Field::Flags) & DIFlagAllCallsDescribed != 0, "a declaration has no calls to describe");
         }
         for retained in node.list(Field::RetainedNodes) {
             forbid!(
-                self.rules < 17 && retained.kind == NodeKind::ImportedEntity,
+                self.rules.lacks(Feature::RetainedImports) && retained.kind == NodeKind::ImportedEntity,
                 "it cannot retain an import before LLVM 17"
             );
             let is_own = || retained.reference(Field::Scope).and_then(|scope| self.owner(scope)) == Some(node.id);
-            ensure!(self.rules < 22 || is_own(), "it retains a node of another subprogram");
+            ensure!(self.rules.lacks(Rule::OwnRetainedNodes) || is_own(), "it retains a node of another subprogram");
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use pointee_ir::{CastOp, FloatPredicate, IntPredicate, Vocabulary};
 use super::IntrinsicCall;
 use crate::attributes::FLOAT_CLASSES;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// The cast whose rules the operand and the result of an intrinsic follow.
 fn conversion(intrinsic: Intrinsic) -> Option<CastOp> {
@@ -41,24 +42,22 @@ impl IntrinsicCall<'_> {
             self.cast(cast, self.given(0), self.result)?;
         }
         let bits = || u64::from(self.lane_bits(self.result).unwrap_or(0));
-        let since_vectors = match intrinsic {
-            Lrint | Llrint => 18,
-            Lround | Llround => 20,
+        let takes_vectors = match intrinsic {
+            Lrint | Llrint => self.rules.has(Rule::VectorLrint),
+            Lround | Llround => self.rules.has(Rule::VectorLround),
             ExperimentalConstrainedLrint
             | ExperimentalConstrainedLlrint
             | ExperimentalConstrainedLround
-            | ExperimentalConstrainedLlround => 23,
-            _ => 0,
+            | ExperimentalConstrainedLlround => self.rules.has(Rule::VectorConstrainedRounding),
+            _ => true,
         };
         let has_vectors = || self.types.lanes(self.result).or(self.types.lanes(self.given(0))).is_some();
-        forbid!(
-            self.rules < since_vectors && has_vectors(),
-            "`{}` takes no vectors in {}",
-            intrinsic.name(),
-            self.rules
-        );
+        forbid!(!takes_vectors && has_vectors(), "`{}` takes no vectors in {}", intrinsic.name(), self.rules);
         match intrinsic {
-            Bswap => ensure!(bits() % 16 == 0 || self.rules < 11, "only an even number of bytes can be swapped"),
+            Bswap => ensure!(
+                bits() % 16 == 0 || self.rules.lacks(Rule::EvenByteSwaps),
+                "only an even number of bytes can be swapped"
+            ),
             SmulFix | SmulFixSat | SdivFix | SdivFixSat => self.at_most(2, bits().saturating_sub(1))?,
             UmulFix | UmulFixSat | UdivFix | UdivFixSat => self.at_most(2, bits())?,
             Scmp | Ucmp => {
@@ -68,7 +67,7 @@ impl IntrinsicCall<'_> {
                     "the result needs the operands' lanes"
                 );
             }
-            IsFpclass | VpIsFpclass if self.rules >= 16 => self.at_most(1, FLOAT_CLASSES)?,
+            IsFpclass | VpIsFpclass if self.rules.has(Rule::FloatClassMasks) => self.at_most(1, FLOAT_CLASSES)?,
             FptruncRound => ensure!(
                 self.string(1).is_some_and(|mode| is_fixed_rounding(mode)),
                 "the rounding mode must be a fixed one"

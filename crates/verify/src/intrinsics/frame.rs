@@ -6,13 +6,17 @@ use pointee_ir::{AttrKind, ConstKind, Inst, Op, Value};
 use super::IntrinsicCall;
 use crate::body::bundle;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl IntrinsicCall<'_> {
     pub(super) fn frame(&self, intrinsic: Intrinsic) -> Check {
         let (module, arguments) = (self.module, self.call.arguments);
         match intrinsic {
             VaStart => {
-                ensure!(self.signature.variadic || self.rules < 19, "only a variadic function can start a `va_list`")
+                ensure!(
+                    self.signature.variadic || self.rules.lacks(Rule::VariadicStarts),
+                    "only a variadic function can start a `va_list`"
+                )
             }
             Stackprotector => ensure!(self.is_alloca(self.stripped(1)), "the guard's slot must be an `alloca`"),
             InitTrampoline => {
@@ -22,7 +26,7 @@ impl IntrinsicCall<'_> {
                     "a trampoline must lead to a function"
                 );
             }
-            GetDynamicAreaOffset if self.rules >= 21 => {
+            GetDynamicAreaOffset if self.rules.has(Rule::DynamicAreaOffsets) => {
                 let bits = module.data_layout().pointer(module.data_layout().alloca_space).bits;
                 self.expect_type("the offset", self.result, self.types.int(bits))?;
             }
@@ -34,7 +38,7 @@ impl IntrinsicCall<'_> {
             CallPreallocatedSetup => self.preallocation()?,
             CallPreallocatedArg | CallPreallocatedTeardown => {
                 ensure!(self.maker(arguments[0]) == Some(CallPreallocatedSetup), "the token must come from the setup");
-                let has_type = self.call_has(self.call, AttrKind::Preallocated);
+                let has_type = self.module.call_has(self.call, AttrKind::Preallocated);
                 ensure!(has_type || intrinsic == CallPreallocatedTeardown, "the call needs `preallocated`");
             }
             CallbrLandingpad => {
@@ -53,7 +57,7 @@ impl IntrinsicCall<'_> {
                     "this must come first in its block"
                 );
             }
-            CoroId if self.rules >= 13 && !module.is_zero(self.stripped(3)) => {
+            CoroId if self.rules.has(Rule::CoroutineInfo) && !module.is_zero(self.stripped(3)) => {
                 let table = self.stripped(3).as_global().and_then(|global| module[global].variable());
                 let table = table.filter(|table| table.constant).and_then(|table| self.kind_of(table.initializer?));
                 ensure!(

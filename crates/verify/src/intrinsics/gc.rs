@@ -6,6 +6,7 @@ use pointee_ir::{AttrKind, Call, Op, Signature, Type, Value};
 use super::IntrinsicCall;
 use crate::body::bundle;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// The arguments of a statepoint before those that it passes on.
 const HEADER: usize = 5;
@@ -80,7 +81,10 @@ impl<'a> IntrinsicCall<'a> {
         let end = HEADER + count;
         let ends_with_zeros =
             call.arguments.len() == end + 2 && [end, end + 1].map(|index| self.literal(index)) == [Some(0); 2];
-        ensure!(ends_with_zeros || self.rules < 12, "a statepoint ends with two zeros, and has all else in bundles");
+        ensure!(
+            ends_with_zeros || self.rules.lacks(Rule::StatepointBundles),
+            "a statepoint ends with two zeros, and has all else in bundles"
+        );
         let is_projection =
             |user: Value| matches!(self.maker(user), Some(ExperimentalGcResult | ExperimentalGcRelocate));
         ensure!(
@@ -114,7 +118,7 @@ impl<'a> IntrinsicCall<'a> {
         let is_alike = types.address_space(derived) == Some(space)
             && types.lanes(derived).is_some() == types.lanes(self.result).is_some();
         ensure!(is_alike, "{} cannot be relocated as {}", self.spell(derived), self.spell(self.result));
-        if self.rules >= 17 {
+        if self.rules.has(Rule::ManagedPointers) {
             let manages_one_space = matches!(self.function.gc.as_slice(), b"statepoint-example" | b"coreclr");
             let is_managed = |ty| types.address_space(ty).is_some_and(|space| space == 1 || !manages_one_space);
             ensure!(is_managed(base) && is_managed(derived), "the collector does not manage this pointer");

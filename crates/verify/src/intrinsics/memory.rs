@@ -7,6 +7,7 @@ use pointee_ir::{AttrKind, AttrValue, ConstKind, Value, Vocabulary};
 
 use super::IntrinsicCall;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl IntrinsicCall<'_> {
     pub(super) fn memory(&self, intrinsic: Intrinsic) -> Check {
@@ -27,24 +28,27 @@ impl IntrinsicCall<'_> {
             (Prefetch, _) => {
                 self.at_most(1, 1)?;
                 self.at_most(2, 3)?;
-                self.at_most(3, if self.rules >= 16 { 1 } else { u64::MAX })?;
+                self.at_most(3, if self.rules.has(Rule::PrefetchCaches) { 1 } else { u64::MAX })?;
             }
             (InvariantStart, _) => {
-                forbid!(self.rules >= 12 && self.signed_literal(0) < Some(-1), "the size must be -1 or more")
+                forbid!(
+                    self.rules.has(Rule::InvariantSizes) && self.signed_literal(0) < Some(-1),
+                    "the size must be -1 or more"
+                )
             }
 
-            (Ptrmask, _) if self.rules >= 18 => {
+            (Ptrmask, _) if self.rules.has(Rule::PointerMaskWidths) => {
                 ensure!(types.address_space(self.result).is_some(), "only pointers can be masked");
                 self.expect_type("the mask", self.given(1), module.index_type(self.result))?;
             }
-            (ThreadPointer, _) if self.origin >= 21 => {
+            (ThreadPointer, _) if self.origin.has(Rule::ThreadPointerSpaces) => {
                 let space = module.data_layout().global_space;
                 ensure!(
                     types.address_space(self.result) == Some(space),
                     "the thread pointer is in address space {space}"
                 );
             }
-            (ThreadlocalAddress, &[variable]) if self.rules >= 19 => {
+            (ThreadlocalAddress, &[variable]) if self.rules.has(Rule::ThreadLocalOperands) => {
                 let is_local = variable.as_global().is_some_and(|global| module[global].thread_local.is_some());
                 ensure!(is_local, "the argument must be a thread-local global");
             }
@@ -53,9 +57,9 @@ impl IntrinsicCall<'_> {
                 self.scope_list(need!(list, "the argument must be a list of one scope"))?;
             }
             (RelocNone, _) => ensure!(self.string(0).is_some(), "the argument must be a string"),
-            (Assume, &[condition]) if !self.call.site.bundles.is_empty() && self.rules >= 11 => {
+            (Assume, &[condition]) if !self.call.site.bundles.is_empty() && self.rules.has(Rule::AssumeBundles) => {
                 forbid!(
-                    self.rules >= 22 && module.as_unsigned(condition) != Some(1),
+                    self.rules.has(Rule::AssumeBundlesAlone) && module.as_unsigned(condition) != Some(1),
                     "an assumption with bundles must assume `true`"
                 );
                 self.call.bundles().try_for_each(|(bundle, inputs)| self.assumption(&bundle.tag, inputs))?;
@@ -79,7 +83,7 @@ impl IntrinsicCall<'_> {
 
     fn mask_alignment(&self, index: usize, may_be_zero: bool) -> Check {
         let fits = self.literal(index).is_none_or(|align| align.is_power_of_two() || align == 0 && may_be_zero);
-        ensure!(fits || self.rules < 11, "the alignment must be a power of two");
+        ensure!(fits || self.rules.lacks(Rule::MaskedAlignments), "the alignment must be a power of two");
         Ok(())
     }
 
@@ -89,14 +93,14 @@ impl IntrinsicCall<'_> {
         let kind = AttrKind::from_keyword(tag);
         let fits = match (kind, inputs) {
             (None, _) if tag == b"ignore" => true,
-            (None, [one, other]) if tag == b"separate_storage" && self.rules >= 16 => {
+            (None, [one, other]) if tag == b"separate_storage" && self.rules.has(Rule::SeparateStorage) => {
                 is_pointer(one) && is_pointer(other)
             }
             (None, _) => false,
             (Some(AttrKind::Align), [pointer, numbers @ ..]) => {
                 is_pointer(pointer) && (1..=2).contains(&numbers.len()) && numbers.iter().all(is_integer)
             }
-            (Some(AttrKind::Dereferenceable), [pointer, size]) if self.rules >= 21 => {
+            (Some(AttrKind::Dereferenceable), [pointer, size]) if self.rules.has(Rule::DereferenceableBundles) => {
                 is_pointer(pointer) && is_integer(size)
             }
             (Some(kind), _) if kind.shape() == Shape::Int => {

@@ -9,12 +9,13 @@ mod vector;
 
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::intrinsic::{becomes_instruction, element_type_argument};
-use pointee_ir::{AttrKind, BStr, Call, Global, Inst, Op, Type, Value, Version, typing};
+use pointee_ir::{AttrKind, BStr, Call, Feature, Global, Inst, Op, Type, Value, Version, typing};
 
 pub(crate) use target::is_for_target;
 
 use crate::body::BodyChecker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// A call whose arguments fit the callee's signature.
 #[derive(Clone, Copy)]
@@ -39,22 +40,27 @@ impl BodyChecker<'_> {
         let this = IntrinsicCall { checker: self, inst, call, result: self.body[inst].ty };
         let is_debug = data.intrinsic().is_some_and(Intrinsic::is_debug);
         // These calls go before LLVM looks at them: they are dropped, or become records.
-        if is_debug && (!self.debug.is_current || self.rules >= 19) {
+        if is_debug && (!self.debug.is_current || self.rules.has(Feature::DebugRecords)) {
             return Ok(());
         }
         if !becomes_instruction(data.name()) {
             self.expect_type("the call's signature", call.site.signature, data.content)?;
         }
-        if let Some((index, since)) = element_type_argument(data.name()).filter(|_| self.rules >= 13) {
-            let is_implied = self.origin < since && self.module.dialect.is_typed();
+        if let Some((index, feature)) =
+            element_type_argument(data.name()).filter(|_| self.rules.has(Feature::IntrinsicElementTypes))
+        {
+            let is_implied = self.origin.lacks(feature) && self.module.dialect.is_typed();
             let is_stated = self.argument_has(call, index, AttrKind::ElementType);
             ensure!(is_implied || is_stated, "argument {} needs `elementtype`", index + 1);
         }
         let is_amx = |&argument: &Value| argument.is_constant() && self.is_amx(self.type_of(argument));
-        forbid!(self.rules >= 13 && call.arguments.iter().any(is_amx), "an `x86_amx` argument cannot be a constant");
+        forbid!(
+            self.rules.has(Rule::AmxOnlyInIntrinsics) && call.arguments.iter().any(is_amx),
+            "an `x86_amx` argument cannot be a constant"
+        );
         let may_branch = match op {
             Op::Invoke(_) => data.intrinsic().map_or(data.name().starts_with(b"llvm.wasm."), may_unwind),
-            Op::CallBr(_) => self.rules >= 22 && data.name() == "llvm.amdgcn.kill",
+            Op::CallBr(_) => self.rules.has(Feature::CallBrOfIntrinsics) && data.name() == "llvm.amdgcn.kill",
             _ => true,
         };
         ensure!(may_branch, "`{}` cannot call {:?}", op.keyword(), data.name());
@@ -63,7 +69,7 @@ impl BodyChecker<'_> {
         for (index, _) in form.params().iter().enumerate().filter(|(_, slot)| slot.is_immediate()) {
             self.immediate(call, index)?;
         }
-        if is_debug || form.versions.last < 7 {
+        if is_debug || form.versions.last < Version::OLDEST_WRITTEN {
             return Ok(());
         }
         // Each family passes over the intrinsics of the others.

@@ -5,6 +5,7 @@ use pointee_ir::{AttrKind, Inst, Op, Type, convention};
 
 use super::IntrinsicCall;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// Whether a name belongs to one of LLVM's targets.
 pub(crate) fn is_for_target(name: &[u8]) -> bool {
@@ -47,7 +48,7 @@ impl IntrinsicCall<'_> {
             let is_plain =
                 self.parameter_in_register(1) == Some(false) && !self.argument_has(self.call, 1, AttrKind::InReg);
             ensure!(is_plain, "the value for inactive lanes must be a parameter that is not `inreg`");
-        } else if is("amdgcn.init.exec.from.input") && self.rules >= 21 {
+        } else if is("amdgcn.init.exec.from.input") && self.rules.has(Rule::AmdGpuCallers) {
             ensure!(self.parameter_in_register(0) == Some(true), "the input must be an `inreg` parameter");
         } else if is("amdgcn.cooperative.atomic") {
             ensure!(
@@ -79,13 +80,14 @@ impl IntrinsicCall<'_> {
     }
 
     fn chain(&self) -> Check {
-        let is_shader = self.callable(self.function.convention).is_err() || self.rules < 21;
+        let is_shader = self.callable(self.function.convention).is_err() || self.rules.lacks(Rule::AmdGpuCallers);
         let is_kernel = matches!(self.function.convention.0.into(), convention::amdgpu_kernel | convention::amdgpu_ps);
         ensure!(is_shader && !is_kernel, "a function with this convention cannot chain to another");
         let [scalars, vectors] = [2, 3].map(|index| self.argument_has(self.call, index, AttrKind::InReg));
         ensure!(scalars && !vectors, "the scalar arguments must be `inreg`, and the vector ones must not");
         ensure!(
-            self.rules < 21 || self.following(self.inst).next().is_some_and(|next| self.is_dead_end(next)),
+            self.rules.lacks(Rule::AmdGpuCallers)
+                || self.following(self.inst).next().is_some_and(|next| self.is_dead_end(next)),
             "a chain never returns"
         );
         Ok(())

@@ -5,6 +5,7 @@ use pointee_ir::Type;
 
 use super::IntrinsicCall;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl IntrinsicCall<'_> {
     pub(super) fn vector(&self, intrinsic: Intrinsic) -> Check {
@@ -40,15 +41,17 @@ impl IntrinsicCall<'_> {
             }
             VectorInsert => self.subvector(result, self.given(1), self.literal(2))?,
             VectorExtract => self.subvector(self.given(0), result, self.literal(1))?,
-            VectorSpliceLeft | VectorSpliceRight if self.rules >= 23 => {}
-            VectorSplice | ExperimentalVpSplice | VectorSpliceLeft | VectorSpliceRight if self.rules >= 14 => {
+            VectorSpliceLeft | VectorSpliceRight if self.rules.has(Rule::VariableSplices) => {}
+            VectorSplice | ExperimentalVpSplice | VectorSpliceLeft | VectorSpliceRight
+                if self.rules.has(Rule::SpliceOffsets) =>
+            {
                 self.splice(intrinsic)?
             }
             MatrixMultiply => {
                 self.matrix(result, [2, 4])?;
                 for (operand, shape) in [(self.given(0), [2, 3]), (self.given(1), [3, 4])] {
                     self.expect_type("an operand's element", types.scalar(operand), types.scalar(result))?;
-                    if self.rules >= 17 {
+                    if self.rules.has(Rule::MatrixOperands) {
                         self.matrix(operand, shape)?;
                     }
                 }
@@ -68,7 +71,7 @@ impl IntrinsicCall<'_> {
 
     fn subvector(&self, whole: Type, part: Type, start: Option<u64>) -> Check {
         self.expect_type("a lane of the part", self.types.scalar(part), self.types.scalar(whole))?;
-        let Some(start) = start.filter(|_| self.rules >= 13) else { return Ok(()) };
+        let Some(start) = start.filter(|_| self.rules.has(Rule::SubvectorStarts)) else { return Ok(()) };
         ensure!(start.is_multiple_of(self.length(part)), "the part must start at a multiple of its length");
         let overruns = start.saturating_add(self.length(part)) > self.length(whole);
         forbid!(
@@ -80,7 +83,8 @@ impl IntrinsicCall<'_> {
 
     fn splice(&self, intrinsic: Intrinsic) -> Check {
         let scales = self.is_scalable(self.result)
-            || matches!(intrinsic, VectorSplice | ExperimentalVpSplice) && self.rules < 22;
+            || matches!(intrinsic, VectorSplice | ExperimentalVpSplice)
+                && self.rules.lacks(Rule::FixedSplicesDoNotScale);
         let scale = if scales { self.least_vscale(self.module.attrs[self.function.attrs].function) } else { 1 };
         let lanes = self.length(self.result).saturating_mul(scale).min(u32::MAX.into()) as i64;
         let offsets = match intrinsic {
@@ -99,7 +103,11 @@ impl IntrinsicCall<'_> {
     fn matrix(&self, vector: Type, shape: [usize; 2]) -> Check {
         let [rows, columns] = shape.map(|index| self.literal(index).unwrap_or(0));
         let fits = self.lane_bits(vector).is_some() && self.length(vector) == rows * columns;
-        ensure!(fits || self.rules < 11, "{} is no matrix of {rows} by {columns} numbers", self.spell(vector));
+        ensure!(
+            fits || self.rules.lacks(Rule::MatrixShapes),
+            "{} is no matrix of {rows} by {columns} numbers",
+            self.spell(vector)
+        );
         Ok(())
     }
 
@@ -107,7 +115,7 @@ impl IntrinsicCall<'_> {
         self.matrix(vector, [stride + 2, stride + 3])?;
         if self.is_int_literal(self.call.arguments[stride]) {
             forbid!(
-                self.rules >= 22 && self.lane_bits(self.given(stride)) > Some(64),
+                self.rules.has(Rule::MatrixStrides) && self.lane_bits(self.given(stride)) > Some(64),
                 "the stride can have at most 64 bits"
             );
             forbid!(

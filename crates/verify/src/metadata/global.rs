@@ -1,9 +1,10 @@
 //! What is attached to a global.
 
-use pointee_ir::{AttachmentKind as Kind, Global, GlobalKind, Node, Type, typing};
+use pointee_ir::{AttachmentKind as Kind, Feature, Global, GlobalKind, Node, Type, typing};
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl<'a> Checker<'a> {
     pub fn global_attachments(&self, global: Global) -> Check {
@@ -12,12 +13,14 @@ impl<'a> Checker<'a> {
             let node = need!(module.metadata.node(attachment.node), "only a node can be attached");
             let is_repeated = || data.attachments.iter().filter(|other| other.kind == attachment.kind).count() > 1;
             match (attachment.kind, &data.kind) {
-                (Kind::ASSOCIATED, _) if self.rules >= 17 => self.other_global(global, node, "associated")?,
-                (Kind::IMPLICIT_REF, _) if self.rules >= 22 => {
+                (Kind::ASSOCIATED, _) if self.rules.has(Rule::Associated) => {
+                    self.other_global(global, node, "associated")?
+                }
+                (Kind::IMPLICIT_REF, _) if self.rules.has(Rule::ImplicitReferences) => {
                     forbid!(data.is_declaration(), "a declaration cannot have `!implicit.ref`");
                     self.other_global(global, node, "implicit.ref")?;
                 }
-                (Kind::ABSOLUTE_SYMBOL, _) if self.rules >= 17 => {
+                (Kind::ABSOLUTE_SYMBOL, _) if self.rules.has(Rule::AbsoluteSymbols) => {
                     let bits = module.data_layout().pointer(self.types.address_space(data.ty).unwrap_or(0)).bits;
                     self.ranges(node, self.types.int(bits), true)?;
                 }
@@ -28,7 +31,7 @@ impl<'a> Checker<'a> {
                     );
                     self.entry_count(node)?;
                 }
-                (Kind::KCFI_TYPE, GlobalKind::Function(function)) if self.rules >= 16 => {
+                (Kind::KCFI_TYPE, GlobalKind::Function(function)) if self.rules.has(Rule::KcfiTypes) => {
                     let is_hash = |word| self.value(word).is_some_and(|hash| self.is_literal(hash, Type::I32));
                     ensure!(
                         matches!(self.elements(node), &[hash] if is_hash(hash)),
@@ -61,7 +64,7 @@ impl<'a> Checker<'a> {
                 ensure!(self.value(count).is_some(), "a function's entry count must be a constant");
                 Ok(())
             }
-            Some(b"unknown") if self.rules >= 21 => self.unknown_profile(node),
+            Some(b"unknown") if self.rules.has(Feature::UnknownProfiles) => self.unknown_profile(node),
             _ => fail!("a function's `!prof` must be an entry count"),
         }
     }
@@ -69,7 +72,10 @@ impl<'a> Checker<'a> {
     pub(super) fn unknown_profile(&self, node: Node<'a>) -> Check {
         let names_pass =
             matches!(self.elements(node), &[_, pass] if self.text(pass).is_some_and(|pass| !pass.is_empty()));
-        ensure!(names_pass || self.rules < 22, "an unknown `!prof` must name the pass that left it");
+        ensure!(
+            names_pass || self.rules.lacks(Feature::NamedUnknownProfiles),
+            "an unknown `!prof` must name the pass that left it"
+        );
         Ok(())
     }
 }

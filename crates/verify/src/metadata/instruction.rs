@@ -1,11 +1,12 @@
 //! What is attached to an instruction.
 
 use pointee_ir::{
-    Align, Attachment, AttachmentKind as Kind, Body, CastOp, ConstKind, Inst, Node, NodeKind, Op, Type, Word,
+    Align, Attachment, AttachmentKind as Kind, Body, CastOp, ConstKind, Feature, Inst, Node, NodeKind, Op, Type, Word,
 };
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl<'a> Checker<'a> {
     #[inline]
@@ -23,7 +24,7 @@ impl<'a> Checker<'a> {
             }
             Kind::ALIAS_SCOPE | Kind::NOALIAS => self.scope_list(node),
             Kind::LOOP | Kind::DBG => Ok(()),
-            _ if self.rules >= 11
+            _ if self.rules.has(Rule::LocationsOnlyInLoops)
                 && node.kind == NodeKind::Tuple
                 && node.element_nodes().any(|part| part.kind == NodeKind::Location) =>
             {
@@ -52,10 +53,12 @@ impl<'a> Checker<'a> {
             Kind::RANGE => is_load || matches!(op, Op::Call(_) | Op::Invoke(_)),
             Kind::NONNULL | Kind::ALIGN => is_pointer && is_load,
             Kind::DEREFERENCEABLE | Kind::DEREFERENCEABLE_OR_NULL => {
-                is_pointer && (is_load || is_from_int && self.rules >= 10)
+                is_pointer && (is_load || is_from_int && self.rules.has(Feature::DereferenceableCasts))
             }
             Kind::NOFREE => is_pointer && is_from_int,
-            Kind::INVARIANT_GROUP => is_load || matches!(op, Op::Store(_)) || self.rules < 14,
+            Kind::INVARIANT_GROUP => {
+                is_load || matches!(op, Op::Store(_)) || self.rules.lacks(Rule::InvariantGroupOnAccesses)
+            }
             Kind::NOALIAS_ADDRSPACE => accesses && !matches!(op, Op::Fence(_)) || matches!(op, Op::Call(_)),
             Kind::MMRA => accesses || is_call,
             Kind::MEMPROF | Kind::CALLSITE | Kind::CALLEE_TYPE | Kind::ALLOC_TOKEN => is_call,
@@ -76,7 +79,7 @@ impl<'a> Checker<'a> {
         let each = |fits: &dyn Fn(&'a [Word]) -> bool| words.iter().all(|&word| self.list(word).is_some_and(fits));
         let (fits, expected) = match kind {
             Kind::RANGE => {
-                let lane = if self.rules >= 16 { self.types.scalar(ty) } else { ty };
+                let lane = if self.rules.has(Feature::VectorRanges) { self.types.scalar(ty) } else { ty };
                 return self.ranges(node, lane, false).map(|()| None);
             }
             Kind::NOALIAS_ADDRSPACE => return self.ranges(node, Type::I32, false).map(|()| None),
@@ -89,15 +92,18 @@ impl<'a> Checker<'a> {
                     "one positive `float`",
                 )
             }
-            Kind::NONNULL | Kind::NOFREE => (words.is_empty() || self.rules < 16, "nothing"),
+            Kind::NONNULL | Kind::NOFREE => (words.is_empty() || self.rules.lacks(Rule::EmptyNonNull), "nothing"),
             Kind::DEREFERENCEABLE | Kind::DEREFERENCEABLE_OR_NULL => (bytes.is_some(), "one `i64`"),
             Kind::ALIGN => (bytes.and_then(Align::from_bytes).is_some(), "one `i64` that is a valid alignment"),
-            Kind::ACCESS_GROUP if self.rules >= 15 => {
+            Kind::ACCESS_GROUP if self.rules.has(Rule::AccessGroups) => {
                 let is_group = |group: Node<'_>| group.distinct && group.words().is_empty();
                 (words.iter().all(|&word| self.node(word).is_some_and(is_group)), "distinct, empty nodes")
             }
             Kind::ANNOTATION => {
-                let is_texts = |word| self.rules >= 17 && self.list(word).is_some_and(|list| list.iter().all(is_text));
+                let is_texts = |word| {
+                    self.rules.has(Feature::AnnotationLists)
+                        && self.list(word).is_some_and(|list| list.iter().all(is_text))
+                };
                 (!words.is_empty() && words.iter().all(|word| is_text(word) || is_texts(*word)), "strings")
             }
             Kind::MMRA => {
@@ -141,11 +147,11 @@ impl<'a> Checker<'a> {
         let is_size = |&pair: &Word| self.list(pair).is_some_and(|pair| pair.len() == 2 && self.is_call_stack(pair));
         self.list(stack).is_some_and(|stack| self.is_call_stack(stack))
             && self.text(label).is_some()
-            && (self.rules < 20 || sizes.iter().all(is_size))
+            && (self.rules.lacks(Rule::MemoryProfileSizes) || sizes.iter().all(is_size))
     }
 
     fn profile(&self, body: &Body, inst: Inst, node: Node<'a>) -> Check {
-        if self.rules < 10 {
+        if self.rules.lacks(Rule::Profiles) {
             return Ok(());
         }
         let (op, words) = (body[inst].op, self.elements(node));
@@ -153,20 +159,24 @@ impl<'a> Checker<'a> {
         let targets = || body.operands(inst).iter().filter(|operand| operand.as_block().is_some()).count();
         let outcomes = match op {
             Op::Br | Op::Switch | Op::IndirectBr => targets()..=targets(),
-            Op::CallBr(_) if self.rules >= 16 => targets()..=targets(),
+            Op::CallBr(_) if self.rules.has(Rule::CallBrWeights) => targets()..=targets(),
             Op::Call(_) => 1..=1,
             Op::Invoke(_) => 1..=2,
             Op::Select => 2..=2,
             _ => 0..=0,
         };
         match (&**label, &words[1..]) {
-            (b"unknown", _) if self.rules >= 21 => {
+            (b"unknown", _) if self.rules.has(Feature::UnknownProfiles) => {
                 forbid!(outcomes.contains(&0), "`{}` has no outcomes to weigh", op.keyword());
                 self.unknown_profile(node)?;
             }
             (_, []) => fail!("`!prof` needs more than a label"),
             (b"branch_weights", [first, rest @ ..]) => {
-                let weights = if self.rules >= 19 && self.text(*first).is_some() { rest } else { &words[1..] };
+                let weights = if self.rules.has(Feature::ExpectedWeights) && self.text(*first).is_some() {
+                    rest
+                } else {
+                    &words[1..]
+                };
                 let fits = outcomes.contains(&weights.len());
                 ensure!(fits, "this `{}` cannot have {} branch weights", op.keyword(), weights.len());
                 ensure!(
@@ -174,7 +184,7 @@ impl<'a> Checker<'a> {
                     "branch weights must be integers"
                 );
             }
-            _ if self.rules < 21 => {}
+            _ if self.rules.lacks(Rule::ValueProfiles) => {}
             (b"VP", [sort, _, _, _, ..]) if words.len() % 2 == 1 => match self.unsigned(*sort) {
                 Some(0 | 1) => ensure!(op.call_id().is_some(), "a profile of call targets or sizes belongs on a call"),
                 sort => ensure!(sort == Some(2), "the value profile is of no known sort"),

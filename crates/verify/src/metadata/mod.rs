@@ -9,6 +9,7 @@ use pointee_ir::{BStr, Md, MdData, Node, NodeKind, Value, Word};
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 /// What is remembered of a node, as bits of `Checker::valid_nodes`.
 pub(crate) mod role {
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
         let is_key = |node: Node<'_>, key: Word| key == node.id.into() || self.text(key).is_some();
         let is_name = |name: &[Word]| name.len() <= 1 && name.iter().all(|&name| self.text(name).is_some());
         self.valid_nodes.once(list.id.index(), role::SCOPE_LIST, || {
-            for &scope in self.elements(list).iter().filter(|_| self.rules >= 14) {
+            for &scope in self.elements(list).iter().filter(|_| self.rules.has(Rule::AliasScopes)) {
                 let scope = need!(self.node(scope), "a list of alias scopes can only hold nodes");
                 let domain = match self.elements(scope) {
                     [key, domain, name @ ..] if is_key(scope, *key) && is_name(name) => self.node(*domain),

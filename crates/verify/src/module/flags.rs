@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 use pointee_ir::FlagBehavior::{self, *};
-use pointee_ir::{BStr, Md, Node, Version, Vocabulary, Word};
+use pointee_ir::{BStr, Feature, Md, Node, Vocabulary, Word};
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl<'a> Checker<'a> {
     pub(super) fn named_metadata(&self) -> Check {
@@ -21,7 +22,7 @@ impl<'a> Checker<'a> {
                     let is_text = |&node: &Node| matches!(self.elements(node), &[word] if self.text(word).is_some());
                     ensure!(nodes.iter().all(is_text), "each node of {name:?} must hold one string");
                 }
-                b"llvm.errno.tbaa" if self.rules >= 22 => {
+                b"llvm.errno.tbaa" if self.rules.has(Rule::ErrnoTags) => {
                     forbid!(nodes.is_empty(), "{name:?} cannot be empty");
                     nodes.iter().try_for_each(|&tag| self.access_tag(tag))?;
                 }
@@ -63,12 +64,13 @@ impl<'a> Checker<'a> {
             ensure!(is_met, "the module flag {key:?} does not have the value that another requires");
         }
         let has = |key: &str| values.contains_key(BStr::new(key));
-        let is_moved = self.origin < self.rules.max(Version(5))
+        let is_moved = self.origin < self.rules
+            || self.origin.has(Feature::LinkerOptionsFlag)
             || self.module.named_metadata.iter().any(|named| named.name == "llvm.linker.options");
         forbid!(has("Linker Options") && !is_moved, "\"Linker Options\" now belong in `!llvm.linker.options`");
         let is_half = has("aarch64-elf-pauthabi-platform") != has("aarch64-elf-pauthabi-version");
         forbid!(
-            is_half && self.rules >= 19,
+            is_half && self.rules.has(Rule::WholePauthAbi),
             "the platform and the version of the pointer authentication ABI go together"
         );
         Ok(())

@@ -2,11 +2,12 @@
 #![allow(non_upper_case_globals, reason = "conventions are spelled as in the text format")]
 
 use pointee_ir::convention::*;
-use pointee_ir::{AttrKind, AttrList, Function, Global, Intrinsic, Signature, Type, UnnamedAddr};
+use pointee_ir::{AttrKind, AttrList, Feature, Function, Global, Intrinsic, Signature, Type, UnnamedAddr};
 
 use crate::attributes::Bearer;
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl Checker<'_> {
     pub(super) fn function(&self, global: Global, function: &Function) -> Check {
@@ -18,7 +19,9 @@ impl Checker<'_> {
         forbid!(function.defined && self.module.body(global).is_none(), "the function has lost its body");
         if !is_intrinsic {
             for &ty in signature.params.iter().chain([&signature.result]) {
-                let is_special = ty == Type::METADATA || self.is_token_like(ty) || self.rules >= 13 && self.is_amx(ty);
+                let is_special = ty == Type::METADATA
+                    || self.is_token_like(ty)
+                    || self.rules.has(Rule::AmxOnlyInIntrinsics) && self.is_amx(ty);
                 forbid!(is_special, "only intrinsics can take or return {}", self.spell(ty));
             }
         }
@@ -39,7 +42,8 @@ impl Checker<'_> {
         forbid!(attrs.has(list.function, AttrKind::Builtin), "`builtin` is only for calls");
         let has_address = data.unnamed_addr != Some(UnnamedAddr::Global);
         forbid!(has_address && attrs.has(list.function, AttrKind::JumpTable), "`jumptable` needs `unnamed_addr`");
-        let is_for_calls = self.rules >= 20 && attrs.string(list.function, "aarch64_zt0_undef").is_some();
+        let is_for_calls =
+            self.rules.has(Rule::UndefinedZt0OnCalls) && attrs.string(list.function, "aarch64_zt0_undef").is_some();
         forbid!(is_for_calls, "\"aarch64_zt0_undef\" is only for calls");
         Ok(())
     }
@@ -58,17 +62,17 @@ impl Checker<'_> {
         forbid!(is_kernel && signature.result != Type::VOID, "a `{name}` function must return void");
         forbid!(is_entry && any_param(AttrKind::StructRet), "a `{name}` function cannot have `sret`");
         forbid!((is_entry || is_fixed) && signature.variadic, "a `{name}` function cannot be variadic");
-        if is_entry && number != spir_kernel && self.rules >= 12 {
+        if is_entry && number != spir_kernel && self.rules.has(Rule::NoStackArgumentsForKernels) {
             let stack = Some(self.module.data_layout().alloca_space);
             let mut params = list.params.iter().zip(&signature.params);
             let on_stack = [AttrKind::ByVal, AttrKind::Preallocated, AttrKind::InAlloca].into_iter().any(any_param)
                 || params.any(|(&set, &ty)| attrs.has(set, AttrKind::ByRef) && self.types.address_space(ty) == stack);
             forbid!(on_stack, "a `{name}` function cannot take a parameter on the stack");
         }
-        if number == x86_intrcc && self.origin >= 12 && !signature.params.is_empty() {
+        if number == x86_intrcc && self.origin.has(Feature::InterruptFramesByVal) && !signature.params.is_empty() {
             ensure!(attrs.has(list.param(0), AttrKind::ByVal), "the first parameter of `{name}` must be `byval`");
         }
-        if number == amdgpu_gfx_whole_wave && self.rules >= 22 {
+        if number == amdgpu_gfx_whole_wave && self.rules.has(Rule::WholeWaveFunctions) {
             let fits = signature.params.first() == Some(&Type::I1) && !attrs.has(list.param(0), AttrKind::InReg);
             ensure!(fits, "the first parameter of `{name}` must be an `i1` that is not `inreg`");
         }
@@ -82,7 +86,10 @@ impl Checker<'_> {
         let is_entry =
             matches!(number, amdgpu_cs_chain | amdgpu_cs_chain_preserve | amdgpu_gfx_whole_wave | spir_kernel)
                 || matches!(number, amdgpu_vs..=amdgpu_kernel | amdgpu_hs | amdgpu_ls | amdgpu_es);
-        forbid!(is_entry && self.rules >= 21, "a function with this calling convention cannot be called");
+        forbid!(
+            is_entry && self.rules.has(Rule::NoCallsOfKernels),
+            "a function with this calling convention cannot be called"
+        );
         Ok(())
     }
 

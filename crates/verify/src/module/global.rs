@@ -1,12 +1,13 @@
 //! Variables, aliases and ifuncs.
 
 use pointee_ir::{
-    ConstKind, Global, GlobalData, GlobalKind, Linkage, Type, TypeKind, Value, Variable, Vocabulary, typing,
+    ConstKind, Feature, Global, GlobalData, GlobalKind, Linkage, Type, TypeKind, Value, Variable, Vocabulary, typing,
 };
 
 use super::symbol::is_defined_elsewhere;
 use crate::checker::Checker;
 use crate::fault::{Check, Locate, rule};
+use crate::rule::Rule;
 use crate::types::Abilities;
 
 impl Checker<'_> {
@@ -15,10 +16,9 @@ impl Checker<'_> {
         let fits = self.is_member(ty) && !self.is_amx(ty) && self.is_able_to(Abilities::BE_GLOBAL, ty);
         ensure!(fits && !self.is_scalable(ty), "a global variable cannot hold {}", self.spell(ty));
         variable.code_model.map_or(Ok(()), |model| self.available(model.versions(), "`code_model`"))?;
-        self.introduced(if variable.sanitizers == 0 { 3 } else { 15 }, "a sanitizer mark on a variable")?;
         if let Some(initializer) = variable.initializer {
             self.expect_type("the initializer", module.constant_type(initializer), ty)?;
-            if self.rules >= 21 {
+            if self.rules.has(Rule::SizedInitializers) {
                 self.sized(ty, "an initializer")?;
             }
             if data.linkage == Linkage::Common {
@@ -45,7 +45,7 @@ impl Checker<'_> {
         let module = self.module;
         let function = module.pointer_to(self.types.function(Type::VOID, []), module.data_layout().program_space);
         let fits = match self.types.struct_body(entry).map(|body| &*body.fields) {
-            Some(&[Type::I32, second]) => second == function && self.origin < 9,
+            Some(&[Type::I32, second]) => second == function && self.origin.has(Feature::StructorsWithoutData),
             Some(&[Type::I32, second, data]) => second == function && self.points_to("", data, Type::I8).is_ok(),
             _ => false,
         };
@@ -113,7 +113,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn ifunc(&self, data: &GlobalData, resolver: Value) -> Check {
-        if self.rules < 14 {
+        if self.rules.lacks(Feature::TypedResolvers) {
             return Ok(());
         }
         let behind = |&value: &Value| match self.global_behind(value)?.kind {
@@ -123,14 +123,20 @@ impl Checker<'_> {
         let end = std::iter::successors(Some(resolver), behind).take(self.module.global_bound()).last();
         let function = end.and_then(|end| self.global_behind(end)).filter(|data| data.function().is_some());
         let function = need!(function, "the resolver must be a function");
-        forbid!(self.rules >= 15 && is_defined_elsewhere(function), "the resolver must be defined in this module");
+        forbid!(
+            self.rules.has(Rule::DefinedResolvers) && is_defined_elsewhere(function),
+            "the resolver must be defined in this module"
+        );
         let result = self.types.signature(function.content).map_or(Type::VOID, |signature| signature.result);
-        forbid!(self.rules >= 16 && !self.types.is_pointer(result), "the resolver must return a pointer");
+        forbid!(
+            self.rules.has(Rule::ResolversReturnPointers) && !self.types.is_pointer(result),
+            "the resolver must return a pointer"
+        );
         let space = self.types.address_space(data.ty).unwrap_or(0);
         let signature = self.types.function(self.module.pointer_to(data.content, 0), []);
         // Older bitcode has its resolver cast as it is read.
         let found = self.module.constant_type(resolver);
-        if self.origin < 14 {
+        if self.origin.lacks(Feature::TypedResolvers) {
             Ok(())
         } else {
             self.expect_type("the resolver", found, self.module.pointer_to(signature, space))

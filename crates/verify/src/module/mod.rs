@@ -6,9 +6,11 @@ mod global;
 mod symbol;
 
 use bstr::ByteSlice;
+use pointee_ir::feature;
 
 use crate::checker::Checker;
 use crate::fault::Check;
+use crate::rule::Rule;
 
 impl Checker<'_> {
     /// Checks all but the defined functions, which are checked with their bodies.
@@ -32,36 +34,16 @@ impl Checker<'_> {
     fn data_layout(&self) -> Check {
         for spec in self.module.data_layout().text().split_str("-") {
             let pads_bytes = spec.starts_with(b"i8:") && spec.split_str(":").nth(1) != Some(b"8");
-            forbid!(pads_bytes && self.rules >= 17, "the data layout must align `i8` to 8 bits");
+            forbid!(pads_bytes && self.rules.has(Rule::UnpaddedBytes), "the data layout must align `i8` to 8 bits");
             let lacks_width = matches!(spec, [b'i' | b'f' | b'v'] | [b'i' | b'f' | b'v', b':', ..]);
             let has_surplus = matches!(spec, [b'i' | b'f' | b'v', ..]) && spec.split_str(":").count() > 3;
             forbid!(
-                (lacks_width || has_surplus) && self.rules >= 20,
+                (lacks_width || has_surplus) && self.rules.has(Rule::WellFormedLayouts),
                 "{:?} in the data layout is malformed",
                 spec.as_bstr()
             );
-            let since = match spec {
-                [b'F', ..] => 9,
-                b"m:a" => 11,
-                [b'G', ..] => 12,
-                b"m:l" => 14,
-                [b'p', b'u' | b'e', ..] => 22,
-                [b'p', ..] if spec.contains(&b'(') => 22,
-                _ => continue,
-            };
-            self.introduced(since, format_args!("{:?} in the data layout", spec.as_bstr()))?;
+            self.features(feature::of_layout_spec(spec))?;
         }
         Ok(())
-    }
-
-    pub fn targets_amd_gpu(&self) -> bool {
-        self.module.triple.starts_with(b"amdgcn") || self.module.triple.starts_with(b"r600")
-    }
-
-    fn targets_coff(&self) -> bool {
-        let triple = &self.module.triple;
-        let is_windows = ["-windows", "-win32", "-mingw", "-cygwin", "-uefi"].iter().any(|os| triple.contains_str(os));
-        let is_other = triple.ends_with(b"elf") || triple.ends_with(b"macho");
-        is_windows && !is_other || triple.ends_with(b"-coff")
     }
 }

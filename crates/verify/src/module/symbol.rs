@@ -1,10 +1,13 @@
 //! What the linker sees of any global: linkage, visibility, storage and comdat.
 
 use foldhash::{HashSet, HashSetExt};
-use pointee_ir::{BStr, DllStorage, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility, Vocabulary};
+use pointee_ir::{
+    BStr, DllStorage, Feature, Global, GlobalData, GlobalKind, Linkage, TypeKind, Visibility, Vocabulary, feature,
+};
 
 use crate::checker::Checker;
 use crate::fault::{Check, Locate};
+use crate::rule::Rule;
 
 /// Whether the linker takes the definition from another module.
 pub(super) fn is_defined_elsewhere(data: &GlobalData) -> bool {
@@ -18,8 +21,7 @@ impl Checker<'_> {
             self.ty(data.content)?;
             self.points_to("the global's address", data.ty, data.content)?;
             self.ty(data.ty)?;
-            self.alignment(data.align)?;
-            self.introduced(if data.partition.is_empty() { 3 } else { 9 }, "a partition")?;
+            self.features(feature::of_global(self.module, data))?;
             self.linkage(data)?;
             self.storage(data)?;
             data.operands().try_for_each(|operand| self.constant(operand))?;
@@ -43,8 +45,8 @@ impl Checker<'_> {
                 (matches!(self.types[data.content], TypeKind::Array { .. }), "a variable that is no array")
             }
             (_, Appending | Common) => (data.variable().is_some(), "anything but a variable"),
-            (GlobalKind::Alias { .. }, AvailableExternally) => (self.rules >= 16, "an alias"),
-            (GlobalKind::IFunc { .. }, AvailableExternally) => (self.rules < 15, "an ifunc"),
+            (GlobalKind::Alias { .. }, AvailableExternally) => (self.rules.has(Feature::AvailableAliases), "an alias"),
+            (GlobalKind::IFunc { .. }, AvailableExternally) => (self.rules.lacks(Rule::NoAvailableIFuncs), "an ifunc"),
             _ => (true, ""),
         };
         ensure!(fits, "{sort} cannot have `{}` linkage", data.linkage.keyword());
@@ -56,13 +58,24 @@ impl Checker<'_> {
         let is_visible = data.visibility == Visibility::Default;
         forbid!(data.linkage.is_local() && !is_visible, "a local symbol cannot be `{}`", data.visibility.keyword());
         let Some(storage) = data.dll_storage else { return Ok(()) };
-        forbid!(data.linkage.is_local() && self.origin >= 16, "a local symbol cannot be `{}`", storage.keyword());
+        forbid!(
+            data.linkage.is_local() && self.origin.has(Rule::DllVisibility),
+            "a local symbol cannot be `{}`",
+            storage.keyword()
+        );
         if storage == DllStorage::Import {
             ensure!(is_defined_elsewhere(data), "a definition cannot be `dllimport`");
-            let is_local = data.dso_local || !is_visible && (self.rules >= 16 || data.linkage != Linkage::ExternWeak);
-            forbid!(is_local && self.rules >= 7, "a `dllimport` symbol cannot be `dso_local`, hidden or protected");
+            let is_local = data.dso_local
+                || !is_visible && (self.rules.has(Rule::DllVisibility) || data.linkage != Linkage::ExternWeak);
+            forbid!(
+                is_local && self.rules.has(Rule::NoLocalImports),
+                "a `dllimport` symbol cannot be `dso_local`, hidden or protected"
+            );
         } else {
-            forbid!(data.visibility == Visibility::Hidden && self.rules >= 16, "a hidden symbol cannot be `dllexport`");
+            forbid!(
+                data.visibility == Visibility::Hidden && self.rules.has(Rule::DllVisibility),
+                "a hidden symbol cannot be `dllexport`"
+            );
         }
         Ok(())
     }
@@ -75,7 +88,7 @@ impl Checker<'_> {
 
     /// COFF has no symbol for a private global, so none can lead a comdat.
     pub(super) fn comdats(&self) -> Check {
-        if self.targets_coff() {
+        if self.module.triple.is_coff() {
             let symbols = self.module.symbols();
             for &leader in self.module.comdats.values().filter_map(|comdat| symbols.get(BStr::new(&comdat.name))) {
                 let name = self.module[leader].name();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use pointee_ir::Module;
+use pointee_ir::{Arch, Module, Os};
 
 use super::abi::{self, Declared, Passed, Receiver};
 use super::written;
@@ -23,13 +23,14 @@ static BY_NAME: LazyLock<HashMap<&[u8], &str>> = LazyLock::new(|| {
 
 /// What the target's C library calls the types whose names the standards leave open.
 fn private_names(module: &Module) -> [(&'static str, &'static str); 4] {
-    let is = |systems: &[&str]| systems.iter().any(|system| module.triple.contains_str(system));
-    let (file, directory, jump_buffer) = match () {
-        () if is(&["windows"]) => ("struct _iobuf", "?", "?"),
-        () if is(&["apple", "bsd", "android"]) => ("struct __sFILE", "?", "?"),
-        () => ("struct _IO_FILE", "struct __dirstream", "struct __jmp_buf_tag"),
+    let triple = &module.triple;
+    let is_like_bsd = ["freebsd", "netbsd", "openbsd", "android"].iter().any(|system| triple.has_part(system));
+    let (file, directory, jump_buffer) = match triple.os {
+        Os::Windows => ("struct _iobuf", "?", "?"),
+        os if os == Os::Darwin || is_like_bsd => ("struct __sFILE", "?", "?"),
+        _ => ("struct _IO_FILE", "struct __dirstream", "struct __jmp_buf_tag"),
     };
-    let list = if module.triple.starts_with(b"x86_64") && !is(&["windows"]) { "struct __va_list_tag" } else { "?" };
+    let list = if triple.arch == Arch::X86_64 && triple.os != Os::Windows { "struct __va_list_tag" } else { "?" };
     [("FILE", file), ("DIR", directory), ("JUMP", jump_buffer), ("LIST", list)]
 }
 

@@ -1,14 +1,13 @@
 //! The IR's types for C's scalars on the module's target.
 
-use bstr::ByteSlice;
-use pointee_ir::{FloatKind, Module, Type, TypeKind};
+use pointee_ir::{Arch, FloatKind, Module, Os, Type, TypeKind};
 
 use crate::pointee::table::Term;
 
 /// The term for the name of a scalar of C, C++ or OpenCL, as it lies in memory.
 pub fn named(module: &Module, name: &[u8]) -> Option<Term> {
     let types = &module.types;
-    let is_windows = || module.triple.contains_str("windows");
+    let is_windows = || module.triple.os == Os::Windows;
     let size_type = || types.int(module.data_layout().pointer(0).bits);
     let float = |kind| types.intern(TypeKind::Float(kind));
     let name = name.strip_prefix(b"unsigned ").or_else(|| name.strip_prefix(b"signed ")).unwrap_or(name);
@@ -20,7 +19,7 @@ pub fn named(module: &Module, name: &[u8]) -> Option<Term> {
         b"long long" | b"long long int" | b"__int64" | b"ulong" | b"int64_t" | b"uint64_t" => Type::I64,
         b"__int128" => Type::I128,
         b"long" | b"long int" if is_windows() => Type::I32,
-        b"long" | b"long int" if module.triple.starts_with(b"spir") => Type::I64,
+        b"long" | b"long int" if module.triple.arch.is_spir() => Type::I64,
         b"long" | b"long int" | b"size_t" | b"ssize_t" | b"ptrdiff_t" | b"intptr_t" | b"uintptr_t" => size_type(),
         b"wchar_t" if is_windows() => Type::I16,
         b"wchar_t" => Type::I32,
@@ -37,10 +36,12 @@ pub fn named(module: &Module, name: &[u8]) -> Option<Term> {
 /// The format of `long double`, on the targets where the triple settles it.
 pub fn long_double(module: &Module) -> Option<FloatKind> {
     let triple = &module.triple;
-    match triple.split_str("-").next()? {
-        _ if triple.contains_str("msvc") => Some(FloatKind::Double),
-        b"x86_64" | b"i386" | b"i486" | b"i586" | b"i686" => Some(FloatKind::X86Fp80),
-        b"aarch64" | b"riscv64" | b"riscv32" | b"s390x" if !triple.contains_str("apple") => Some(FloatKind::Fp128),
+    match triple.arch {
+        _ if triple.is_msvc() => Some(FloatKind::Double),
+        Arch::X86 | Arch::X86_64 => Some(FloatKind::X86Fp80),
+        Arch::AArch64 | Arch::RiscV32 | Arch::RiscV64 | Arch::SystemZ if triple.os != Os::Darwin => {
+            Some(FloatKind::Fp128)
+        }
         _ => None,
     }
 }

@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 use pointee_bitstream::{Block, BlockInfo, Record};
-use pointee_ir::{Attachment, AttachmentKind, DebugRecord, Inst, Location, LocationId, Op, Type, Value, Wrapped};
+use pointee_ir::{
+    Attachment, AttachmentKind, DebugRecord, Feature, Inst, Location, LocationId, Op, Type, Value, Wrapped,
+};
 use smallvec::SmallVec;
 
 use super::{BodyReader, Decoded};
@@ -24,7 +26,7 @@ impl BodyReader<'_> {
         let (scope, inlined_at) = (self.metadata.nullable(operands.next()?), self.metadata.nullable(operands.next()?));
         let (implicit, atom_group, atom_rank) = (operands.or_zero() != 0, operands.or_zero(), operands.or_zero() as u8);
         if atom_group != 0 {
-            self.findings.evidence.since(21);
+            self.findings.dating.note(Feature::SourceAtoms);
         }
         let location = scope.map(|scope| Location { scope, inlined_at, line, column, implicit, atom_rank, atom_group });
         self.location = location.map(|location| self.body.locations.push(location));

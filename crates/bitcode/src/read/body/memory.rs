@@ -1,6 +1,6 @@
 //! Instructions that allocate, address or access memory.
 
-use pointee_ir::{Access, Flags, Op, Ordering, SyncScope, Type, typing};
+use pointee_ir::{Access, Feature, Flags, Op, Ordering, SyncScope, Type, typing};
 
 use super::{BodyReader, Decoded};
 use crate::codes::{alloca, body as code};
@@ -142,7 +142,7 @@ impl BodyReader<'_> {
         let align = decode_align(operands.or_zero())?;
         operands.finish()?;
         if align.is_some() {
-            self.findings.evidence.since(13);
+            self.findings.dating.note(Feature::AlignedUpdates);
         }
         Ok(Access { align, ..access })
     }

@@ -21,6 +21,7 @@ use super::values::{Typed, Values};
 use super::{Context, Findings, constants};
 use crate::codes::{block, body as code};
 use crate::error::Result;
+use crate::read::dialect::note_operation;
 
 /// All that a function's block says.
 pub struct Definition {
@@ -264,7 +265,7 @@ impl<'a> BodyReader<'a> {
     /// Adds an instruction with the operands gathered so far.
     #[inline]
     fn append(&mut self, Decoded { op, ty, flags }: Decoded) -> Inst {
-        self.findings.evidence.note_operation(op, flags);
+        note_operation(&mut self.findings.dating, op, flags);
         let inst = self.body.create(op, ty, flags, &self.operands);
         self.sequence.push(inst);
         inst

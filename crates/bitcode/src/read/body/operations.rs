@@ -1,6 +1,6 @@
 //! Instructions that compute a value from others.
 
-use pointee_ir::{CastOp, Flags, Module, Op, Type, typing};
+use pointee_ir::{CastOp, Feature, Flags, Module, Op, Type, typing};
 
 use super::{BodyReader, Decoded};
 use crate::encoding::{decode_flags, decode_signed};
@@ -57,7 +57,7 @@ impl BodyReader<'_> {
         let types = &self.module.types;
         // Before there was `addrspacecast`, this kept the bits.
         if op == CastOp::BitCast
-            && self.module.dialect.version == 3
+            && self.module.dialect.version.has(Feature::AddressSpaceBitCasts)
             && types.address_space(from).zip(types.address_space(ty)).is_some_and(|(from, to)| from != to)
         {
             let ty = types.with_scalar(from, Type::I64);

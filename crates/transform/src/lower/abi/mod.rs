@@ -3,13 +3,15 @@
 mod padding;
 mod passing;
 
-use pointee_ir::{Const, ConstData, ConstKind, FloatKind, Module, Substitution, Type, TypeKind, Value, Version};
+use pointee_ir::{
+    Arch, Const, ConstData, ConstKind, FloatKind, Module, Os, Substitution, Type, TypeKind, Value, Vocabulary,
+};
 
 pub(super) use self::padding::keep_offsets;
 use super::Lowering;
-use super::containing::Containing;
-use super::platform::{Arch, Platform};
-use super::report::Report;
+use crate::Outcome;
+use crate::containing::Containing;
+use crate::lower::defect::Defect;
 
 /// What a type needs on a platform.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,32 +33,45 @@ pub(super) struct Repairs {
 }
 
 impl Repairs {
-    pub fn new(module: &Module, platform: Platform, target: Version) -> Self {
+    pub const NONE: Self =
+        Self { half: Repair::Needless, bfloat: Repair::Needless, carried: false, wide: Repair::Needless };
+
+    pub fn new(module: &Module, lowering: &Lowering) -> Self {
         use Repair::*;
-        let (source, arch) = (module.dialect.version, platform.arch);
-        let crosses = |version: u8| target < version && source >= version;
-        let unknown = if target < source { Unknown } else { Needless };
-        let is_unbound = arch == Arch::Unstated || platform.is_gpu();
+        let (arch, os) = (lowering.triple.arch, lowering.triple.os);
+        let unknown = if lowering.target < lowering.source { Unknown } else { Needless };
+        let is_unbound = arch == Arch::Unstated || arch.is_gpu();
+        let known_if = |is_needed| if is_needed { Known } else { Needless };
         let half = match arch {
-            Arch::X86_64 if crosses(15) && !platform.apple => Known,
-            Arch::X86 | Arch::X86_64 if crosses(15) => Unknown,
-            Arch::Other | Arch::LateAligned => unknown,
-            _ => Needless,
+            Arch::X86 | Arch::X86_64 if !lowering.regresses(Defect::HalfInGeneralRegisters) => Needless,
+            Arch::X86_64 if os != Os::Darwin => Known,
+            Arch::AArch64 => Needless,
+            _ if is_unbound => Needless,
+            _ => unknown,
         };
-        let before = |version: u8, repair| if target < version { repair } else { Needless };
+        let lacks_bfloat = lowering.predates(FloatKind::BFloat.versions());
         let bfloat = match arch {
-            _ if is_unbound => before(11, Known),
+            _ if is_unbound => known_if(lacks_bfloat),
             // Signatures can only change while pointers are opaque.
-            _ if module.dialect.is_typed() => before(11, Unknown),
-            Arch::X86_64 => before(18, Known),
-            Arch::AArch64 if !platform.apple => before(19, Known),
+            _ if module.dialect.is_typed() => {
+                if lacks_bfloat {
+                    Unknown
+                } else {
+                    Needless
+                }
+            }
+            Arch::X86_64 => known_if(lowering.suffers(Defect::NoBFloatOnX86)),
+            Arch::AArch64 if os != Os::Darwin => known_if(lowering.suffers(Defect::NoBFloatOnAArch64)),
             _ => unknown,
         };
         let wide = match arch {
-            // LLVM 18 and 19 no longer split it, but waste the register that is left.
-            Arch::X86_64 if (crosses(18) || crosses(20)) && !platform.windows => Known,
-            Arch::X86 | Arch::Other | Arch::LateAligned => unknown,
-            _ => Needless,
+            Arch::X86_64 if os == Os::Windows => Needless,
+            Arch::X86_64 => {
+                known_if(lowering.regresses(Defect::SplitsI128) || lowering.regresses(Defect::WastesRegisterAfterI128))
+            }
+            Arch::AArch64 => Needless,
+            _ if is_unbound => Needless,
+            _ => unknown,
         };
         Self { half, bfloat, carried: !is_unbound, wide }
     }
@@ -118,9 +133,9 @@ impl Watch {
 }
 
 /// Runs once no instruction computes with a soft float.
-pub(super) fn repair(module: &mut Module, lowering: &Lowering, found: Found, report: &mut Report) {
+pub(super) fn repair(module: &mut Module, lowering: &Lowering, found: Found, outcome: &mut Outcome) {
     if !found.is_empty() {
-        passing::repair(module, lowering, report);
+        passing::repair(module, lowering, outcome);
     }
     if found.contains(Found::SOFT) {
         module.substitute(&AsIntegers(lowering));

@@ -4,16 +4,17 @@
 
 use foldhash::HashMap;
 use pointee_ir::{
-    Align, AttrKind, AttrList, AttrValue, Attribute, Body, Builder, ConstKind, DataLayout, Edit, Expr, Inst, Layout,
-    Module, Op, StructBody, Type, TypeKind, Value, limits, typing,
+    Align, AttrKind, AttrList, AttrValue, Attribute, Body, ConstKind, DataLayout, Edit, Expr, Layout, Module, Op,
+    StructBody, Type, TypeKind, Value, limits, typing,
 };
 use rayon::prelude::*;
 
+use crate::Outcome;
+use crate::containing::Containing;
 use crate::lower::Lowering;
 use crate::lower::constants::ConstantMap;
-use crate::lower::containing::Containing;
-use crate::lower::emit::{Emitter, Site, gather};
-use crate::lower::report::Report;
+use crate::lower::{Emitter, Site};
+use crate::rewrite;
 
 /// What memory holds in place of a struct, an array, or an integer such as `i192` whose size has changed.
 struct Padded {
@@ -32,7 +33,7 @@ pub(in crate::lower) fn keep_offsets(
     module: &mut Module,
     lowering: &Lowering,
     layout: DataLayout,
-    report: &mut Report,
+    outcome: &mut Outcome,
 ) {
     let wide = Containing::new(module, |ty| module.types.int_bits(ty) > Some(64));
     let affected = wide.postorder(module, wide.types());
@@ -58,7 +59,7 @@ pub(in crate::lower) fn keep_offsets(
     for ty in std::mem::take(&mut module.structs) {
         let padded = padding.padded.get(&ty).map(|padded| padded.ty);
         if padded.is_some() {
-            report.tally.lowered("struct with i128");
+            outcome.lowered("struct with i128");
         }
         module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));
     }
@@ -82,14 +83,13 @@ pub(in crate::lower) fn keep_offsets(
             function.attrs = lists[function.attrs.index()];
         }
     }
-    let sites = module.edit_bodies(|module, function, body| {
-        let mut site = Site::new(lowering, function);
+    rewrite::bodies(module, lowering, outcome, |rewriter, body| {
         constants.apply_to_body(body);
-        body.calls.values_mut().for_each(|call| call.attrs = lists[call.attrs.index()]);
-        body.rewrite(module, |builder, inst| padding.instruction(&mut site, builder, inst));
-        site
+        for call in body.calls.values_mut() {
+            call.attrs = lists[call.attrs.index()];
+        }
+        rewriter.visit(body, |site| padding.instruction(site));
     });
-    gather(module, sites, report);
 }
 
 /// Whether a value has a named struct with a wide integer, which must then stay beside its padded twin.
@@ -225,13 +225,13 @@ impl Padding {
         if adds { e.assemble(padded.ty, self.with_padding(e.module, padded, members)) } else { e.assemble(ty, members) }
     }
 
-    fn instruction(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-        let (module, data) = (builder.module, builder.body[inst]);
-        let operands = builder.body.operands(inst);
+    fn instruction(&self, site: &mut Site<'_, '_>) -> Edit {
+        let (module, inst, operands) = (site.module, site.inst, &site.operands());
+        let data = site.body[inst];
         let ty = match data.op {
             Op::Alloca { allocated: ty, .. } | Op::Gep { source: ty } => ty,
             Op::Load(_) => data.ty,
-            Op::Store(_) => builder.type_of(operands[0]),
+            Op::Store(_) => site.type_of(operands[0]),
             _ => return Edit::Keep,
         };
         // An access of an integer never touched its padding.
@@ -239,20 +239,20 @@ impl Padding {
             return Edit::Keep;
         }
         match data.op {
-            Op::Alloca { align, .. } => builder.body[inst].op = Op::Alloca { allocated: self.ty(ty), align },
+            Op::Alloca { align, .. } => site.body[inst].op = Op::Alloca { allocated: self.ty(ty), align },
             Op::Load(_) => {
-                return site.replace(builder, inst, "load of a struct with i128", |e, operands| {
+                return site.expand("load of a struct with i128", |e, operands| {
                     self.repack(e, e.build(|builder| builder.push(data.op, self.ty(ty), data.flags, operands)), ty, 0)
                 });
             }
             Op::Store(_) => {
                 let value = operands[0];
-                builder.body.operands_mut(inst)[0] = site.emit(builder, inst, |e| self.repack(e, value, ty, 0));
+                site.body.operands_mut(inst)[0] = site.compose(|e| self.repack(e, value, ty, 0));
             }
             _ => {
                 if let Some((op, operands)) = self.gep(module, ty, operands) {
-                    builder.body[inst].op = op;
-                    builder.body.set_operands(inst, &operands);
+                    site.body[inst].op = op;
+                    site.body.set_operands(inst, &operands);
                 }
             }
         }

@@ -3,16 +3,16 @@
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{
     Access, Align, AttrKind, AttrList, AttrSet, AttrValue, Attribute, Body, Builder, ConstKind, Convention, Edit,
-    Global, InlineAsm, Inst, Module, Op, Param, SecondaryMap, Signature, Tail, Type, TypeKind, Value, convention,
-    limits,
+    Global, InlineAsm, Module, Op, Param, SecondaryMap, Signature, Tail, Type, TypeKind, Value, convention, limits,
 };
 use pointee_text::spell_type;
 
 use super::{Found, Repair, Watch};
 use crate::Obstacle;
-use crate::lower::Lowering;
-use crate::lower::emit::{Emitter, Site, gather};
-use crate::lower::report::Report;
+use crate::Outcome;
+use crate::lower::{Emitter, Site};
+use crate::lower::{Lowering, Rewriter};
+use crate::rewrite;
 
 /// How one argument travels.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +42,7 @@ fn wide_align() -> Align {
     Align::covering(16)
 }
 
-pub(super) fn repair(module: &mut Module, lowering: &Lowering, report: &mut Report) {
+pub(super) fn repair(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
     let planner = Planner { lowering, watch: Watch::new(module, lowering) };
     let mut plans = SecondaryMap::<Global, Option<Box<Plan>>>::new();
     let mut gone = SecondaryMap::<Global, bool>::new();
@@ -54,44 +54,39 @@ pub(super) fn repair(module: &mut Module, lowering: &Lowering, report: &mut Repo
         }
         match planner.plan(module, old, &old.params, function.attrs, function.convention, data.linkage.is_local()) {
             Ok(plan) => plans[global] = plan.map(Box::new),
-            Err(fault) => report.obstacles.push(Obstacle::at(module, global, None, fault)),
+            Err(fault) => outcome.refuse(Obstacle::at(module, global, None, fault)),
         }
     }
-    let sites = module.edit_bodies(|module, function, body| {
-        let mut site = Site::new(lowering, function);
-        let own = plans[function].as_deref();
-        body.rewrite(module, |builder, inst| match (builder.body[inst].op, own) {
-            (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => planner.call(&mut site, builder, inst),
-            (Op::VaArg, _) if !planner.watch.get(builder.body[inst].ty).is_empty() => {
-                let ty = spell_type(module, builder.body[inst].ty);
-                site.refuse(
-                    builder,
-                    inst,
-                    format!("{} would look for a `va_arg` of `{ty}` in another place", lowering.target),
-                );
-                Edit::Keep
+    rewrite::bodies(module, lowering, outcome, |rewriter, body| {
+        let own = plans[rewriter.function].as_deref();
+        rewriter.visit(body, |site| {
+            let inst = site.inst;
+            match (site.body[inst].op, own) {
+                (Op::Call(_) | Op::Invoke(_) | Op::CallBr(_), _) => planner.call(site),
+                (Op::VaArg, _) if !planner.watch.get(site.body[inst].ty).is_empty() => {
+                    let ty = spell_type(site.module, site.body[inst].ty);
+                    site.refuse(format!("{} would look for a `va_arg` of `{ty}` in another place", lowering.target))
+                }
+                (Op::Ret, Some(plan)) if plan.result != plan.old.result => {
+                    let value = site.body.operands(inst)[0];
+                    site.body.operands_mut(inst)[0] = site.compose(|e| e.carry(value, plan.result));
+                    Edit::Keep
+                }
+                _ => Edit::Keep,
             }
-            (Op::Ret, Some(plan)) if plan.result != plan.old.result => {
-                let value = builder.body.operands(inst)[0];
-                builder.body.operands_mut(inst)[0] = site.emit(builder, inst, |e| e.carry(value, plan.result));
-                Edit::Keep
-            }
-            _ => Edit::Keep,
         });
         if let Some(plan) = own {
-            receive(&mut site, module, body, plan);
+            receive(rewriter, body, plan);
         }
-        site
     });
     for (global, plan) in plans.iter().filter_map(|(global, plan)| Some((global, plan.as_ref()?))) {
-        report.tally.lowered("signature with i128, half or bfloat");
+        outcome.lowered("signature with i128, half or bfloat");
         module[global].content = plan.signature;
         if let Some(function) = module[global].function_mut() {
             function.attrs = plan.attrs;
         }
     }
     module.order.retain(|&global| !gone[global]);
-    gather(module, sites, report);
 }
 
 impl Planner<'_> {
@@ -112,7 +107,7 @@ impl Planner<'_> {
             (TypeKind::Float(_), _) => Type::FLOAT,
             // A short vector is widened to the least that registers hold, and takes as much on the stack.
             _ => match module.layout(ty).map(|layout| layout.bits) {
-                Some(..=64) if !self.lowering.platform.is_x86() => Type::DOUBLE,
+                Some(..=64) if !self.lowering.triple.arch.is_x86() => Type::DOUBLE,
                 Some(..128) => module.types.vector(Type::I64, 2),
                 _ => ty,
             },
@@ -200,11 +195,11 @@ impl Planner<'_> {
         Some(())
     }
 
-    fn call(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-        let module = builder.module;
-        let Some(call) = builder.body.call(inst) else { return Edit::Keep };
-        let types = call.arguments.iter().map(|&argument| builder.type_of(argument));
-        let found: Found = types.clone().chain([builder.body[inst].ty]).map(|ty| self.watch.get(ty)).collect();
+    fn call(&self, site: &mut Site<'_, '_>) -> Edit {
+        let module = site.module;
+        let Some(call) = site.body.call(site.inst) else { return Edit::Keep };
+        let types = call.arguments.iter().map(|&argument| site.type_of(argument));
+        let found: Found = types.clone().chain([site.body[site.inst].ty]).map(|ty| self.watch.get(ty)).collect();
         let Some(old) = module.types.signature(call.site.signature).filter(|_| !found.is_empty()) else {
             return Edit::Keep;
         };
@@ -215,38 +210,34 @@ impl Planner<'_> {
             if !found.contains(Found::SOFT) {
                 return Edit::Keep;
             } else if !is_asm {
-                self.move_integers(site, builder, inst, old);
+                self.move_integers(site, old);
                 return Edit::Keep;
             }
         }
         let is_private = callee.is_some_and(|callee| callee.linkage.is_local());
         match self.plan(module, old, &types.collect::<Vec<_>>(), call.site.attrs, call.site.convention, is_private) {
             Ok(None) => Edit::Keep,
-            Ok(Some(plan)) => send(site, builder, inst, &plan),
+            Ok(Some(plan)) => send(site, &plan),
             Err(fault) => {
-                site.refuse(builder, inst, fault);
+                site.refuse(fault);
                 Edit::Keep
             }
         }
     }
 
     /// An intrinsic that only moves soft floats is called by its name for integers.
-    fn move_integers(&self, site: &mut Site<'_>, builder: &Builder<'_>, inst: Inst, old: &Signature) {
-        let (module, types) = (builder.module, &builder.module.types);
+    fn move_integers(&self, site: &mut Site<'_, '_>, old: &Signature) {
+        let (module, types) = (site.module, &site.module.types);
         let as_integer = |ty| if self.lowering.is_soft(module, ty) { types.with_scalar(ty, Type::I16) } else { ty };
         let signature = types.intern(TypeKind::Function(old.clone()).map_parts(as_integer));
         let form =
-            module.called_intrinsic(builder.body, inst).and_then(|intrinsic| intrinsic.form(self.lowering.target));
+            module.called_intrinsic(site.body, site.inst).and_then(|intrinsic| intrinsic.form(self.lowering.target));
         let is_plain = types[signature].parts().all(|ty| !self.watch.get(ty).contains(Found::SOFT));
         match form.and_then(|form| form.name_for(types, signature)).filter(|_| is_plain) {
-            Some(name) => site.imports.redirect(inst, name, signature),
+            Some(name) => site.imports.redirect(site.inst, name, signature),
             None => {
-                let callee = pointee_text::spell_value(module, None, builder.body.operands(inst)[0]);
-                site.refuse(
-                    builder,
-                    inst,
-                    format!("`{callee}` takes 16-bit floats, which {} mishandles", self.lowering.target),
-                );
+                let callee = pointee_text::spell_value(module, None, site.body.operands(site.inst)[0]);
+                site.refuse(format!("`{callee}` takes 16-bit floats, which {} mishandles", self.lowering.target));
             }
         }
     }
@@ -266,17 +257,18 @@ fn integer_registers(module: &Module, ty: Type, depth: u32) -> Option<u64> {
 }
 
 /// Makes a call follow a plan.
-fn send(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, plan: &Plan) -> Edit {
-    let (module, op) = (builder.module, builder.body[inst].op);
+fn send(site: &mut Site<'_, '_>, plan: &Plan) -> Edit {
+    let (module, inst) = (site.module, site.inst);
+    let (op, flags) = (site.body[inst].op, site.body[inst].flags);
     let Some(id) = op.call_id() else { return Edit::Keep };
     let converts_result = plan.result != plan.old.result;
-    if builder.body.calls[id].tail == Some(Tail::MustTail) || (converts_result && matches!(op, Op::CallBr(_))) {
+    if site.body.calls[id].tail == Some(Tail::MustTail) || (converts_result && matches!(op, Op::CallBr(_))) {
         let fault =
-            format!("`musttail` and `callbr` leave no room to pass `i128` or `half` as {} needs", site.lowering.target);
-        site.refuse(builder, inst, fault);
+            format!("`musttail` and `callbr` leave no room to pass `i128` or `half` as {} needs", site.pass.target);
+        site.refuse(fault);
         return Edit::Keep;
     }
-    let mut operands = builder.body.operands(inst).to_vec();
+    let mut operands = site.body.operands(inst).to_vec();
     if let Some(ConstKind::InlineAsm(asm)) = module.constants.get(operands[0]).map(|callee| &callee.kind) {
         let asm = InlineAsm { signature: plan.signature, ..(**asm).clone() };
         operands[0] = module.constants.intern(Type::PTR, ConstKind::InlineAsm(Box::new(asm)));
@@ -284,38 +276,37 @@ fn send(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, plan: &Plan)
     for (argument, &pass) in operands[1..].iter_mut().zip(&plan.arguments) {
         match pass {
             Pass::Same => {}
-            Pass::Carried(ty) => *argument = site.emit(builder, inst, |e| e.carry(*argument, ty)),
+            Pass::Carried(ty) => *argument = site.compose(|e| e.carry(*argument, ty)),
             Pass::OnStack => {
-                let slot = builder.stack_slot(Type::I128, wide_align());
-                builder.store(*argument, slot, Access::aligned(wide_align()));
-                builder.body.calls[id].tail = None;
+                let slot = site.stack_slot(Type::I128, wide_align());
+                site.store(*argument, slot, Access::aligned(wide_align()));
+                site.body.calls[id].tail = None;
                 *argument = slot;
             }
         }
     }
-    (builder.body.calls[id].signature, builder.body.calls[id].attrs) = (plan.signature, plan.attrs);
-    builder.body.set_operands(inst, &operands);
+    (site.body.calls[id].signature, site.body.calls[id].attrs) = (plan.signature, plan.attrs);
+    site.body.set_operands(inst, &operands);
     if !converts_result {
         return Edit::Keep;
     }
 
     // The result of an `invoke` is converted in a block of its own, on the normal edge.
-    let (from, normal) = (builder.block, operands.len().saturating_sub(2));
-    let edge = operands[normal].as_block().filter(|_| matches!(op, Op::Invoke(_))).map(|to| (builder.new_block(), to));
+    let (from, normal) = (site.block, operands.len().saturating_sub(2));
+    let edge = operands[normal].as_block().filter(|_| matches!(op, Op::Invoke(_))).map(|to| (site.new_block(), to));
     if let Some((between, _)) = edge {
         operands[normal] = between.into();
     }
-    let call = builder.push(op, plan.result, builder.body[inst].flags, &operands);
+    let call = site.push(op, plan.result, flags, &operands);
     if let Some((between, _)) = edge {
-        builder.enter(between);
+        site.enter(between);
     }
-    let result = site.emit(builder, inst, |e| e.carry(call, plan.old.result));
+    let result = site.compose(|e| e.carry(call, plan.old.result));
     if let Some((between, to)) = edge {
-        builder.jump(to);
-        builder.block = from;
-        for phi in builder.body.phis(to).to_vec() {
-            builder
-                .body
+        site.jump(to);
+        site.block = from;
+        for phi in site.body.phis(to).to_vec() {
+            site.body
                 .operands_mut(phi)
                 .iter_mut()
                 .filter(|block| **block == from.into())
@@ -326,10 +317,10 @@ fn send(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, plan: &Plan)
 }
 
 /// Makes a function take its parameters as a plan has them.
-fn receive(site: &mut Site<'_>, module: &Module, body: &mut Body, plan: &Plan) {
+fn receive(rewriter: &mut Rewriter<'_>, body: &mut Body, plan: &Plan) {
     let (entry, old_insts): (_, Vec<_>) = (body.order[0], body.insts().collect());
     let rest = std::mem::take(&mut body.blocks[entry]);
-    let mut builder = Builder::new(module, body, entry);
+    let mut builder = Builder::new(rewriter.module, body, entry);
     let mut received = Vec::new();
     for (index, (&pass, &old)) in plan.arguments.iter().zip(&plan.old.params).enumerate() {
         let param = Param::at(index);
@@ -337,7 +328,7 @@ fn receive(site: &mut Site<'_>, module: &Module, body: &mut Body, plan: &Plan) {
             Pass::Same => param.into(),
             Pass::Carried(ty) => {
                 builder.body.params[param] = ty;
-                site.emit(&mut builder, rest[0], |e| e.carry(param.into(), old))
+                rewriter.at(&mut builder, rest[0]).compose(|e| e.carry(param.into(), old))
             }
             Pass::OnStack => {
                 builder.body.params[param] = Type::PTR;

@@ -3,54 +3,58 @@
 use bstr::ByteSlice;
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{
-    Access, Align, BinaryOp, Builder, Edit, Flags, Global, Inst, Intrinsic, Module, Op, Ordering, RmwOp, Type,
-    TypeKind, Value, Version, Vocabulary,
+    Access, Align, BinaryOp, Edit, Feature, Flags, Global, Intrinsic, Module, Op, Ordering, RmwOp, Type, TypeKind,
+    Value, Vocabulary,
 };
 
 use crate::lower::Lowering;
-use crate::lower::emit::{Emitter, Site};
-use crate::lower::platform::Arch;
+use crate::lower::defect::Defect;
+use crate::lower::{Emitter, Site};
 
-pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-    let (module, lowering) = (builder.module, site.lowering);
-    let (mut op, flags, operands) = (builder.body[inst].op, builder.body[inst].flags, builder.body.operands(inst));
+pub(super) fn lower(site: &mut Site<'_, '_>) -> Edit {
+    let (module, lowering) = (site.module, site.pass);
+    let (mut op, flags, operands) =
+        (site.body[site.inst].op, site.body[site.inst].flags, site.body.operands(site.inst));
     let ty = match op {
-        Op::Load(_) => builder.body[inst].ty,
-        Op::Store(_) => builder.type_of(operands[0]),
-        _ => builder.type_of(operands[1]),
+        Op::Load(_) => site.body[site.inst].ty,
+        Op::Store(_) => site.type_of(operands[0]),
+        _ => site.type_of(operands[1]),
     };
     let Some(layout) = module.layout(if flags.contains(Flags::ELEMENTWISE) { module.types.scalar(ty) } else { ty })
     else {
         return Edit::Keep;
     };
     let natural = Align::covering(layout.store_size());
-    let states_align = lowering.target >= 13 || matches!(op, Op::Load(_) | Op::Store(_));
+    let states_align = lowering.target.has(Feature::AlignedUpdates) || matches!(op, Op::Load(_) | Op::Store(_));
     let Some(access) = op.access_mut() else { return Edit::Keep };
     if !states_align && access.align.take().is_some_and(|align| align < natural) {
-        site.refuse(builder, inst, lowering.needs("an atomic operation that is not aligned to its size", Version(13)));
+        site.refuse(lowering.needs("an atomic operation that is not aligned to its size", Feature::AlignedUpdates));
     }
     access.align = access.align.min(Some(lowering.max_align()));
     if let Op::CmpXchg { access, failure } = &mut op
-        && lowering.target < 13
+        && lowering.predates(Feature::StrongerFailures)
     {
         access.ordering = access.ordering.map(|success| at_least(success, *failure));
     }
-    builder.body[inst].op = op;
+    let inst = site.inst;
+    site.body[inst].op = op;
 
     let needs_library = lowering.needs_libatomic(module, site.function, ty);
-    let as_integer = needs_library || (module.types.lanes(ty).is_some() && lowering.target < 22);
+    let as_integer = needs_library || (module.types.lanes(ty).is_some() && lowering.predates(Feature::AtomicVectors));
     match op {
-        Op::Load(_) if as_integer => site.replace(builder, inst, "load atomic", |e, operands| {
+        Op::Load(_) if as_integer => site.expand("load atomic", |e, operands| {
             e.as_type(e.access(op, flags, e.integer_for(ty), operands[0], &[]), ty)
         }),
-        Op::Store(_) if as_integer => site.replace(builder, inst, "store atomic", |e, operands| {
+        Op::Store(_) if as_integer => site.expand("store atomic", |e, operands| {
             e.access(op, flags, e.integer_for(ty), operands[1], &[e.as_integer(operands[0])])
         }),
         Op::CmpXchg { .. } if needs_library => {
-            site.replace(builder, inst, "cmpxchg", |e, operands| e.access(op, flags, ty, operands[0], &operands[1..]))
+            site.expand("cmpxchg", |e, operands| e.access(op, flags, ty, operands[0], &operands[1..]))
         }
-        Op::AtomicRmw(rmw, access) if flags.contains(Flags::ELEMENTWISE) && lowering.target < 23 => {
-            site.replace(builder, inst, "elementwise", |e, operands| {
+        Op::AtomicRmw(rmw, access)
+            if flags.contains(Flags::ELEMENTWISE) && lowering.predates(Feature::VectorUpdates) =>
+        {
+            site.expand("elementwise", |e, operands| {
                 let (element, flags) = (module.types.scalar(ty), flags - Flags::ELEMENTWISE);
                 let size = module.size_of(element).unwrap_or(1);
                 e.assemble(
@@ -64,9 +68,7 @@ pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) 
             })
         }
         Op::AtomicRmw(rmw, access) if !lowering.has_rmw(module, site.function, rmw, ty) => {
-            site.replace(builder, inst, rmw.keyword(), |e, operands| {
-                e.read_modify_write(rmw, access, flags, operands[0], operands[1])
-            })
+            site.expand(rmw.keyword(), |e, operands| e.read_modify_write(rmw, access, flags, operands[0], operands[1]))
         }
         _ => Edit::Keep,
     }
@@ -77,27 +79,23 @@ impl Lowering {
     fn needs_libatomic(&self, module: &Module, function: Global, ty: Type) -> bool {
         let features =
             || module.attrs.string(module.attrs[module[function].function()?.attrs].function, "target-features");
-        self.platform.arch == Arch::X86_64
-            && self.crosses(19)
+        self.regresses(Defect::CallsSync16)
             && module.layout(ty).is_some_and(|layout| layout.bits == 128)
             && !features().is_some_and(|features| features.contains_str("+cx16"))
     }
 
     fn has_rmw(&self, module: &Module, function: Global, op: RmwOp, ty: Type) -> bool {
-        let since = match (&module.types[ty], op) {
-            (TypeKind::Pointer { .. }, _) => 15,
-            // Until then, the back end of AArch64 stops at it.
-            (TypeKind::Float(_), RmwOp::Xchg) => 13,
-            (TypeKind::Float(_), _) => 9,
-            (TypeKind::Vector { element, .. }, _)
-                if op != RmwOp::Xchg && module.types.float_kind(*element).is_some() =>
-            {
-                19
+        let has_type = match &module.types[ty] {
+            TypeKind::Pointer { .. } => self.target.has(Feature::PointerExchanges),
+            TypeKind::Float(_) if op == RmwOp::Xchg => !self.suffers(Defect::NoFloatExchange),
+            TypeKind::Float(_) => self.target.has(Feature::FloatUpdates),
+            TypeKind::Vector { element, .. } if op != RmwOp::Xchg && module.types.float_kind(*element).is_some() => {
+                self.target.has(Feature::FloatVectorUpdates)
             }
-            (TypeKind::Vector { .. }, _) => 23,
-            _ => 0,
+            TypeKind::Vector { .. } => self.target.has(Feature::VectorUpdates),
+            _ => true,
         };
-        self.target >= since
+        has_type
             && !self.needs_libatomic(module, function, ty)
             && !self.is_soft(module, ty)
             && !self.lacks_op(module, Op::AtomicRmw(op, Access::default()), ty)
@@ -116,7 +114,7 @@ impl Emitter<'_, '_> {
     /// A load, store, `atomicrmw` or `cmpxchg` of a type.
     fn access(&self, op: Op, flags: Flags, ty: Type, address: Value, values: &[Value]) -> Value {
         if let Some(ordering) = op.access().and_then(|access| access.ordering)
-            && self.lowering.needs_libatomic(self.module, self.function, ty)
+            && self.pass.needs_libatomic(self.module, self.function, ty)
         {
             return self.call_libatomic(op, ordering, address, values);
         }
@@ -173,7 +171,7 @@ impl Emitter<'_, '_> {
     /// An `atomicrmw`, or a loop of `cmpxchg` on the bits, since a NaN never equals itself.
     fn read_modify_write(&self, op: RmwOp, access: Access, flags: Flags, address: Value, value: Value) -> Value {
         let (ty, bits) = (self.ty(value), self.integer_for(self.ty(value)));
-        if self.lowering.has_rmw(self.module, self.function, op, ty) {
+        if self.pass.has_rmw(self.module, self.function, op, ty) {
             return self.access(Op::AtomicRmw(op, access), flags, ty, address, &[value]);
         } else if op == RmwOp::Xchg && ty != bits {
             return self.as_type(self.read_modify_write(op, access, flags, address, self.as_integer(value)), ty);

@@ -5,15 +5,16 @@
 use bstr::ByteSlice;
 use pointee_ir::intrinsic::Form;
 use pointee_ir::{
-    AttrKind, AttrList, BString, Builder, ConstKind, Edit, Global, GlobalData, Inst, Intrinsic, Module, Op,
-    SecondaryMap, Signature, Type, TypeKind, Value, Version,
+    AttrKind, AttrList, BString, ConstKind, Edit, Feature, Global, GlobalData, Intrinsic, Module, Op, SecondaryMap,
+    Signature, Type, TypeKind, Value,
 };
 use smallvec::SmallVec;
 
 use super::rows::Request;
 use super::x86;
-use crate::lower::emit::Site;
-use crate::lower::{Lowering, imports, survey, tables};
+use crate::lower::Site;
+use crate::lower::{Lowering, survey, tables};
+use crate::rewrite::imports;
 
 #[derive(Clone, Default)]
 enum Treatment {
@@ -110,23 +111,23 @@ impl Callees {
     }
 
     #[inline]
-    pub fn lower(&self, site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, callee: Global) -> Edit {
+    pub fn lower(&self, site: &mut Site<'_, '_>, callee: Global) -> Edit {
         match self.0[callee] {
-            Treatment::Keep => keep(site, builder, inst, callee),
+            Treatment::Keep => keep(site, callee),
             Treatment::Restate(intrinsic, form, arguments, stand_in) => {
-                if restate(builder, inst, form, arguments, stand_in).is_none() {
-                    return expand(site, builder, inst, intrinsic);
+                if restate(site, form, arguments, stand_in).is_none() {
+                    return expand(site, intrinsic);
                 }
-                site.report.tally.lowered(intrinsic.name());
+                site.outcome.lowered(intrinsic.name());
                 Edit::Keep
             }
-            Treatment::Expand(intrinsic) => expand(site, builder, inst, intrinsic),
+            Treatment::Expand(intrinsic) => expand(site, intrinsic),
             Treatment::ExpandX86(row) => {
-                let (name, ty) = (builder.module[callee].name(), builder.body[inst].ty);
-                site.replace(builder, inst, row.prefix, |e, operands| (row.expand)(e, name, ty, &operands[1..]))
+                let (name, ty) = (site.module[callee].name(), site.body[site.inst].ty);
+                site.expand(row.prefix, |e, operands| (row.expand)(e, name, ty, &operands[1..]))
             }
             Treatment::Refuse(ref fault) => {
-                site.refuse(builder, inst, fault.to_string());
+                site.refuse(fault.to_string());
                 Edit::Keep
             }
         }
@@ -135,25 +136,27 @@ impl Callees {
 
 /// The target has the callee, but may not allow this use of it.
 #[inline]
-fn keep(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, callee: Global) -> Edit {
-    let (module, lowering) = (builder.module, site.lowering);
-    let Some(call) = builder.body.call(inst).filter(|_| module[callee].is_reserved()) else { return Edit::Keep };
+fn keep(site: &mut Site<'_, '_>, callee: Global) -> Edit {
+    let (module, lowering) = (site.module, site.pass);
+    let Some(call) = site.body.call(site.inst).filter(|_| module[callee].is_reserved()) else { return Edit::Keep };
     match module[callee].intrinsic() {
         // What each bundle means, and which are allowed, has changed with most versions.
         Some(Intrinsic::Assume) if !call.site.bundles.is_empty() => {
-            site.report.tally.dropped("llvm.assume with bundles");
+            site.outcome.dropped("llvm.assume with bundles");
             Edit::Remove
         }
         // The statepoint was deleted as unreachable.
         Some(Intrinsic::ExperimentalGcRelocate | Intrinsic::ExperimentalGcResult)
             if call.arguments.first().is_some_and(|token| token.is_constant()) =>
         {
-            site.report.tally.dropped("use of a deleted statepoint");
-            Edit::Replace(module.undef(builder.body[inst].ty))
+            site.outcome.dropped("use of a deleted statepoint");
+            Edit::Replace(module.undef(site.body[site.inst].ty))
         }
-        None if matches!(builder.body[inst].op, Op::Invoke(_)) && lowering.crosses(21) => {
+        None if matches!(site.body[site.inst].op, Op::Invoke(_))
+            && lowering.loses(Feature::InvokedTargetIntrinsics) =>
+        {
             let construct = format_args!("`invoke` of `{}`", module[callee].name());
-            site.refuse(builder, inst, lowering.needs(construct, Version(21)));
+            site.refuse(lowering.needs(construct, Feature::InvokedTargetIntrinsics));
             Edit::Keep
         }
         _ => Edit::Keep,
@@ -199,17 +202,15 @@ fn back_end_treatment(module: &Module, lowering: &Lowering, data: &GlobalData) -
     match meant.or_else(|| table.rows(stem).next()) {
         Some(versions) if versions.contains(lowering.target) => Treatment::Keep,
         _ if let Some(row) = x86::row(name, arity, lowering.target) => Treatment::ExpandX86(row),
-        Some(versions) if lowering.predates(versions) => {
-            Treatment::Refuse(lowering.needs(spelling, versions.first).into())
-        }
+        Some(versions) if lowering.predates(versions) => Treatment::Refuse(lowering.needs(spelling, versions).into()),
         _ => Treatment::Refuse(format!("{spelling} was removed before {}", lowering.target).into()),
     }
 }
 
 /// Turns a call into one of an older form, unless that form wants a literal where the call has none.
-fn restate(builder: &mut Builder<'_>, inst: Inst, form: &Form, arguments: Arguments, stand_in: Global) -> Option<()> {
-    let module = builder.module;
-    let call = builder.body.call(inst)?;
+fn restate(site: &mut Site<'_, '_>, form: &Form, arguments: Arguments, stand_in: Global) -> Option<()> {
+    let (module, inst) = (site.module, site.inst);
+    let call = site.body.call(inst)?;
     let mut values = SmallVec::<[Value; 8]>::from_slice(call.arguments);
     if let Some((position, ty)) = arguments.added() {
         let number = match arguments {
@@ -235,21 +236,19 @@ fn restate(builder: &mut Builder<'_>, inst: Inst, form: &Form, arguments: Argume
     let argument_count = values.len() as u32;
     values.insert(0, stand_in.into());
     values.extend(call.bundle_inputs.iter().chain(call.successors).copied());
-    builder.body.set_operands(inst, &values);
-    let id = builder.body[inst].op.call_id()?;
-    let site = &mut builder.body.calls[id];
-    (site.signature, site.attrs, site.argument_count) = (module[stand_in].content, attrs, argument_count);
+    site.body.set_operands(inst, &values);
+    let id = site.body[inst].op.call_id()?;
+    let call = &mut site.body.calls[id];
+    (call.signature, call.attrs, call.argument_count) = (module[stand_in].content, attrs, argument_count);
     Some(())
 }
 
-fn expand(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, intrinsic: Intrinsic) -> Edit {
-    let (op, ty) = (builder.body[inst].op, builder.body[inst].ty);
-    let count = builder.body.call(inst).map_or(0, |call| call.arguments.len());
+fn expand(site: &mut Site<'_, '_>, intrinsic: Intrinsic) -> Edit {
+    let (op, ty) = (site.body[site.inst].op, site.body[site.inst].ty);
+    let count = site.body.call(site.inst).map_or(0, |call| call.arguments.len());
     if !matches!(op, Op::Call(_)) {
-        site.refuse(builder, inst, site.lowering.intrinsic_fault(intrinsic));
+        site.refuse(site.pass.intrinsic_fault(intrinsic));
         return Edit::Keep;
     }
-    site.replace(builder, inst, intrinsic.name(), |e, operands| {
-        e.expand(Request { intrinsic, ty, arguments: &operands[1..=count] })
-    })
+    site.expand(intrinsic.name(), |e, operands| e.expand(Request { intrinsic, ty, arguments: &operands[1..=count] }))
 }

@@ -3,9 +3,9 @@
 use pointee_ir::FloatPredicate::{self, *};
 use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Module, Op, Type, Value};
 
+use crate::lower::Emitter;
 use crate::lower::Lowering;
-use crate::lower::emit::Emitter;
-use crate::lower::platform::Arch;
+use crate::lower::defect::Defect;
 
 /// How a float is encoded: a sign, an exponent, and then the significand.
 #[derive(Clone, Copy)]
@@ -62,7 +62,9 @@ impl Lowering {
     pub(super) fn expands_binary(&self, module: &Module, op: BinaryOp, ty: Type) -> bool {
         match op {
             BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem => {
-                self.is_too_wide(module, ty) && self.target < if module.types.lanes(ty).is_some() { 19 } else { 16 }
+                let is_vector = module.types.lanes(ty).is_some();
+                self.is_too_wide(module, ty)
+                    && self.suffers(if is_vector { Defect::NoWideVectorDivision } else { Defect::NoWideDivision })
             }
             BinaryOp::FRem if self.misnames_library(module, ty) || self.lacks_op(module, Op::Binary(op), ty) => true,
             _ => op.is_float() && self.is_soft(module, ty),
@@ -81,9 +83,7 @@ impl Lowering {
     /// Whether this is a conversion from `fp128` to `half` that the back end of AArch64 stops at.
     fn cannot_narrow(&self, module: &Module, from: Type, to: Type) -> bool {
         let kinds = [from, to].map(|ty| module.types.float_kind(module.types.scalar(ty)));
-        self.platform.arch == Arch::AArch64
-            && self.target < 12
-            && kinds == [Some(FloatKind::Fp128), Some(FloatKind::Half)]
+        self.suffers(Defect::NoQuadToHalf) && kinds == [Some(FloatKind::Fp128), Some(FloatKind::Half)]
     }
 }
 
@@ -91,11 +91,11 @@ impl Lowering {
 impl Emitter<'_, '_> {
     pub(super) fn arithmetic(&self, op: BinaryOp, a: Value, b: Value) -> Value {
         let ty = self.ty(a);
-        if !self.lowering.expands_binary(self.module, op, ty) {
+        if !self.pass.expands_binary(self.module, op, ty) {
             self.binary(op, a, b)
         } else if !op.is_float() {
             self.per_lane(ty, &[a, b], |_, lanes| self.long_division(op, lanes[0], lanes[1]))
-        } else if self.lowering.is_soft(self.module, ty) {
+        } else if self.pass.is_soft(self.module, ty) {
             // `float` has more than twice the precision, so rounding twice does no harm.
             self.round_to(ty, self.arithmetic(op, self.widen(a), self.widen(b)))
         } else if self.is_narrow(ty) {
@@ -114,7 +114,7 @@ impl Emitter<'_, '_> {
 
     /// A cast from or to a float.
     pub(super) fn convert(&self, op: CastOp, value: Value, ty: Type) -> Value {
-        let (module, lowering, from) = (self.module, self.lowering, self.ty(value));
+        let (module, lowering, from) = (self.module, self.pass, self.ty(value));
         let signed = matches!(op, CastOp::FpToSi | CastOp::SiToFp);
         if from == ty {
             value
@@ -137,10 +137,10 @@ impl Emitter<'_, '_> {
 
     pub(super) fn fneg(&self, value: Value) -> Value {
         let ty = self.ty(value);
-        if self.lowering.is_soft(self.module, ty) {
+        if self.pass.is_soft(self.module, ty) {
             let bits = self.float_bits(value);
             self.reinterpret(self.xor(bits, self.bit_pattern(bits, self.format(ty).sign())), ty)
-        } else if self.lowering.lacks_op(self.module, Op::FNeg, ty) {
+        } else if self.pass.lacks_op(self.module, Op::FNeg, ty) {
             let kind = self.module.types.float_kind(self.module.types.scalar(ty));
             let zero = self.module.float_from_bits(ty, kind.and_then(Format::of).map_or(1 << 63, Format::sign));
             self.build(|builder| builder.emit(Op::Binary(BinaryOp::FSub), self.fast_math, &[zero, value]))

@@ -3,7 +3,8 @@
 use pointee_ir::IntPredicate::{self, *};
 use pointee_ir::{BinaryOp, Intrinsic, Type, Value};
 
-use crate::lower::emit::{Emitter, Operand};
+use crate::lower::Emitter;
+use crate::rewrite::Operand;
 
 impl Emitter<'_, '_> {
     /// The least and the greatest integer of a width, in a type that may be wider.
@@ -150,7 +151,7 @@ impl Emitter<'_, '_> {
                 _ => self.or(self.shl(of_low, i64::from(bits - low_bits)), of_high),
             }
         } else {
-            self.refuse(ty, self.lowering.intrinsic_fault(intrinsic))
+            self.refuse(ty, self.pass.intrinsic_fault(intrinsic))
         }
     }
 

@@ -1,11 +1,12 @@
 //! Math intrinsics as calls of the C library, which is what a newer back end makes of them too.
 
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::{Access, Align, CastOp, FloatKind, IntPredicate, Module, Type, Value};
+use pointee_ir::{Access, Align, CastOp, FloatKind, IntPredicate, Module, Os, Type, Value};
 
 use super::rows::Request;
+use crate::lower::Emitter;
 use crate::lower::Lowering;
-use crate::lower::emit::Emitter;
+use crate::lower::defect::Defect;
 
 /// The function on `double` that does an intrinsic's work.
 pub(super) fn name(intrinsic: Intrinsic) -> Option<&'static str> {
@@ -25,22 +26,22 @@ impl Lowering {
     /// Whether the target would pass this type to the functions for `long double`, which is another.
     pub(super) fn misnames_library(&self, module: &Module, ty: Type) -> bool {
         let is_quad = module.types.float_kind(module.types.scalar(ty)) == Some(FloatKind::Fp128);
-        is_quad && self.platform.is_x86() && self.crosses(20)
+        is_quad && self.regresses(Defect::MisnamesQuadLibrary)
     }
 }
 
 impl Emitter<'_, '_> {
     pub(super) fn library_call(&self, name: &str, request: Request<'_>) -> Value {
         let Request { intrinsic, ty, arguments } = request;
-        let (types, platform) = (&self.module.types, self.lowering.platform);
+        let (types, triple) = (&self.module.types, &self.pass.triple);
         if self.is_narrow(self.ty(arguments[0])) {
             return self.promoted(request);
         }
         match (intrinsic, types.struct_body(ty).map(|body| &body.fields[..])) {
             (_, Some(&[first, second])) => self.assemble(ty, self.with_output(name, arguments[0], [first, second])),
             // A device always rounds to even.
-            (Roundeven, _) if platform.is_gpu() => self.apply(Rint, arguments),
-            (Exp10, _) if platform.apple || platform.windows => {
+            (Roundeven, _) if triple.arch.is_gpu() => self.apply(Rint, arguments),
+            (Exp10, _) if matches!(triple.os, Os::Darwin | Os::Windows) => {
                 let ten = self.cast(CastOp::UiToFp, self.module.int(self.int_type(ty, 8), 10), ty);
                 self.apply(Pow, &[ten, arguments[0]])
             }
@@ -56,17 +57,17 @@ impl Emitter<'_, '_> {
 
     /// Calls the variant of a function for the type of its first argument.
     pub(super) fn math_function(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
-        let lowering = self.lowering;
+        let lowering = self.pass;
         let suffix = match self.module.types.float_kind(self.ty(arguments[0])) {
             Some(FloatKind::Float) => "f",
             Some(FloatKind::Double) => "",
-            Some(FloatKind::Fp128) if lowering.platform.is_x86() => "f128",
+            Some(FloatKind::Fp128) if lowering.triple.arch.is_x86() => "f128",
             _ => "l",
         };
         let params: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
         let function = match lowering.quirks.math_name {
             Some(math_name) => math_name(self.module, name, &params),
-            None => (!lowering.platform.is_gpu()).then(|| format!("{name}{suffix}")),
+            None => (!lowering.triple.arch.is_gpu()).then(|| format!("{name}{suffix}")),
         };
         match function {
             Some(function) => self.import(function, result, arguments),

@@ -3,7 +3,7 @@
 use pointee_ir::IntPredicate::Ne;
 use pointee_ir::{Access, Align, CastOp, Flags, Type, Value};
 
-use crate::lower::emit::Emitter;
+use crate::lower::Emitter;
 
 impl Emitter<'_, '_> {
     pub(super) fn element_address(&self, element: Type, base: Value, index: Value) -> Value {

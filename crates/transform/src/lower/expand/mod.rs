@@ -14,143 +14,129 @@ mod vector;
 mod wide;
 mod x86;
 
-use pointee_ir::{AttrKind, Body, Builder, Call, CastOp, ConstKind, Edit, Global, Inst, Module, Op, Version};
+use pointee_ir::{AttrKind, Body, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, feature};
 
 use self::callees::Callees;
+use super::Rewriter;
 use super::constants::{self, ConstantMap};
-use super::emit::{Site, gather};
-use super::report::Report;
 use super::{Lowering, abi};
 use crate::Obstacle;
+use crate::Outcome;
+use crate::lower::Site;
+use crate::rewrite;
 
 /// Expands every body. Returns which of the types that need a repair the module has.
-pub(super) fn expand(module: &mut Module, lowering: &Lowering, report: &mut Report) -> abi::Found {
-    let constants =
-        ConstantMap::new(module, |constant| constants::lower(module, lowering, constant, &mut report.tally));
+pub(super) fn expand(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) -> abi::Found {
+    let constants = ConstantMap::new(module, |constant| constants::lower(module, lowering, constant, outcome));
     constants.apply_outside_bodies(module);
     let callees = Callees::plan(module, lowering);
     let watch = abi::Watch::new(module, lowering);
-    let results = module.edit_bodies(|module, function, body| {
-        let mut site = Site::new(lowering, function);
+    let found = rewrite::bodies(module, lowering, outcome, |rewriter, body| {
         let mut found = abi::Found::empty();
-        let mut must_stay = progress::may_be_deleted(module, lowering, function, body);
+        let mut must_stay = progress::may_be_deleted(rewriter.module, lowering, rewriter.function, body);
         constants.apply_to_body(body);
-        body.rewrite(module, |builder, inst| {
-            found |= watch.get(builder.body[inst].ty);
-            if must_stay && !matches!(builder.body[inst].op, Op::Alloca { .. }) {
+        rewriter.visit(body, |site| {
+            found |= watch.get(site.body[site.inst].ty);
+            if must_stay && !matches!(site.body[site.inst].op, Op::Alloca { .. }) {
                 must_stay = false;
-                progress::mark(&mut site, builder, inst);
+                progress::mark(site);
             }
-            instruction(&mut site, &callees, builder, inst)
+            instruction(site, &callees)
         });
-        site.report.obstacles.extend(funclet_obstacle(module, function, body, &site));
-        (site, found)
+        refuse_calls_in_funclets(rewriter, body);
+        found
     });
-    let found = results.iter().fold(watch.outside_bodies(module), |all, &(_, found)| all | found);
-    gather(module, results.into_iter().map(|(site, _)| site), report);
-    found
+    found.into_iter().collect::<abi::Found>() | watch.outside_bodies(module)
 }
 
 #[inline]
-fn instruction(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-    let (module, lowering) = (builder.module, site.lowering);
-    let (op, ty) = (builder.body[inst].op, builder.body[inst].ty);
-    let operand_type = || builder.type_of(builder.body.operands(inst)[0]);
+fn instruction(site: &mut Site<'_, '_>, callees: &Callees) -> Edit {
+    let (module, lowering, inst) = (site.module, site.pass, site.inst);
+    let (op, ty) = (site.body[inst].op, site.body[inst].ty);
+    match feature::of_instruction(module, site.body, inst) {
+        Some(Feature::LaneBitCasts) if lowering.predates(Feature::LaneBitCasts) => {
+            return site.expand(op.keyword(), |e, operands| e.reinterpret(e.member(operands[0], 0), ty));
+        }
+        feature if let Some(fault) = lowering.feature_fault(feature) => return site.refuse(fault),
+        _ => {}
+    }
+    let operand_type = || site.type_of(site.body.operands(inst)[0]);
     match op {
-        Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => call(site, callees, builder, inst),
+        Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => call(site, callees),
         Op::Load(access) | Op::Store(access) if access.ordering.is_none() => {
-            if let Some(access) = builder.body[inst].op.access_mut() {
+            if let Some(access) = site.body[inst].op.access_mut() {
                 access.align = access.align.min(Some(lowering.max_align()));
             }
             Edit::Keep
         }
-        Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => atomic::lower(site, builder, inst),
-        Op::Alloca { allocated, align } => {
+        Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } => atomic::lower(site),
+        Op::Alloca { allocated, align: None } => {
             // The target's layout may align the type less.
-            let align =
-                align.or_else(|| module.layout(allocated).map(|layout| layout.align).filter(|align| align.bytes() > 8));
-            builder.body[inst].op = Op::Alloca { allocated, align };
-            let elsewhere =
-                lowering.target < 13 && module.types.address_space(ty) != Some(module.data_layout().alloca_space);
-            let fault = elsewhere.then(|| lowering.needs("an `alloca` outside the stack's address space", Version(13)));
-            if let Some(fault) = fault.or_else(|| lowering.align_fault(align)) {
-                site.refuse(builder, inst, fault);
-            }
+            let align = module.layout(allocated).map(|layout| layout.align).filter(|align| align.bytes() > 8);
+            site.body[inst].op = Op::Alloca { allocated, align };
             Edit::Keep
         }
-        Op::Phi if builder.body.operands(inst).is_empty() => {
-            site.replace(builder, inst, "phi without entries", |_, _| module.undef(ty))
-        }
+        Op::Phi if site.body.operands(inst).is_empty() => site.expand("phi without entries", |_, _| module.undef(ty)),
         Op::FNeg if lowering.lacks_op(module, op, ty) || lowering.is_soft(module, ty) => {
-            site.replace(builder, inst, op.keyword(), |e, operands| e.fneg(operands[0]))
+            site.expand(op.keyword(), |e, operands| e.fneg(operands[0]))
         }
         Op::Binary(binary) if lowering.expands_binary(module, binary, ty) => {
-            site.replace(builder, inst, op.keyword(), |e, operands| e.arithmetic(binary, operands[0], operands[1]))
+            site.expand(op.keyword(), |e, operands| e.arithmetic(binary, operands[0], operands[1]))
         }
         Op::FCmp(predicate) if lowering.is_soft(module, operand_type()) => {
-            site.replace(builder, inst, op.keyword(), |e, operands| e.fcmp(predicate, operands[0], operands[1]))
+            site.expand(op.keyword(), |e, operands| e.fcmp(predicate, operands[0], operands[1]))
         }
-        Op::Cast(cast @ (CastOp::PtrToAddr | CastOp::PtrToInt | CastOp::IntToPtr)) => {
-            let pointer = if cast == CastOp::IntToPtr { ty } else { operand_type() };
-            let space = module.types.address_space(pointer).unwrap_or(0);
-            if lowering.target < 13 && module.data_layout().pointer(space).unstable {
-                let construct = format_args!("`{}` on a non-integral pointer", op.keyword());
-                site.refuse(builder, inst, lowering.needs(construct, Version(13)));
-            }
-            // `ptrtoint` cuts the pointer to the width of its address.
-            if lowering.predates(op.versions()) {
-                builder.body[inst].op = Op::Cast(CastOp::PtrToInt);
-                site.report.tally.lowered(op.keyword());
-            }
+        // `ptrtoint` cuts the pointer to the width of its address.
+        Op::Cast(CastOp::PtrToAddr) if lowering.predates(op.versions()) => {
+            site.body[inst].op = Op::Cast(CastOp::PtrToInt);
+            site.outcome.lowered(op.keyword());
             Edit::Keep
         }
-        Op::Cast(CastOp::BitCast)
-            if lowering.target < 8 && module.types.is_pointer(ty) && module.types.lanes(operand_type()).is_some() =>
-        {
-            site.replace(builder, inst, op.keyword(), |e, operands| e.reinterpret(e.member(operands[0], 0), ty))
-        }
         Op::Cast(cast) if lowering.expands_cast(module, cast, operand_type(), ty) => {
-            site.replace(builder, inst, op.keyword(), |e, operands| e.convert(cast, operands[0], ty))
+            site.expand(op.keyword(), |e, operands| e.convert(cast, operands[0], ty))
         }
         _ => Edit::Keep,
     }
 }
 
-fn call(site: &mut Site<'_>, callees: &Callees, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-    let Some(call) = builder.body.call(inst) else { return Edit::Keep };
-    let (lowering, callee) = (site.lowering, call.callee);
+fn call(site: &mut Site<'_, '_>, callees: &Callees) -> Edit {
+    let (module, lowering) = (site.module, site.pass);
+    let call = site.body.call(site.inst).expect("the instruction is a call");
+    let callee = call.callee;
     let fault = (lowering.convention_fault(call.site.convention))
-        .or_else(|| call.bundles().find_map(|(bundle, inputs)| lowering.bundle_fault(&bundle.tag, inputs)))
-        .or_else(|| idle_token_fault(builder.module, lowering, call));
+        .or_else(|| call.site.bundles.iter().find_map(|bundle| lowering.bundle_fault(bundle)))
+        .or_else(|| idle_token_fault(module, lowering, call));
     if let Some(fault) = fault {
-        site.refuse(builder, inst, fault);
+        site.refuse(fault);
     }
-    match builder.module.constants.get(callee).map(|constant| &constant.kind) {
-        Some(ConstKind::InlineAsm(asm)) => asm::lower(site, builder, inst, asm),
-        _ if matches!(builder.body[inst].op, Op::CallBr(_)) && lowering.target < 22 => {
-            site.refuse(builder, inst, lowering.needs("`callbr` of an intrinsic", Version(22)));
-            Edit::Keep
+    match module.constants.get(callee).map(|constant| &constant.kind) {
+        Some(ConstKind::InlineAsm(asm)) => asm::lower(site, asm),
+        _ if matches!(site.body[site.inst].op, Op::CallBr(_))
+            && let Some(fault) = lowering.feature_fault(Some(Feature::CallBrOfIntrinsics)) =>
+        {
+            site.refuse(fault)
         }
-        _ => callee.as_global().map_or(Edit::Keep, |callee| callees.lower(site, builder, inst, callee)),
+        _ => callee.as_global().map_or(Edit::Keep, |callee| callees.lower(site, callee)),
     }
 }
 
-/// Before LLVM 21, only a convergent call may have a convergence token.
 fn idle_token_fault(module: &Module, lowering: &Lowering, call: Call<'_>) -> Option<String> {
-    call.bundles().find(|(bundle, _)| bundle.tag == "convergencectrl" && lowering.crosses(21))?;
-    let callee = call.callee.as_global().map(|callee| &module[callee]);
-    let mut lists = [call.site.attrs].into_iter().chain(callee.and_then(|callee| Some(callee.function()?.attrs)));
-    let is_convergent = callee.is_some_and(|callee| callee.is_reserved())
-        || lists.any(|list| module.attrs.has(module.attrs[list].function, AttrKind::Convergent));
-    (!is_convergent).then(|| lowering.needs("a convergence token on a call that is not `convergent`", Version(21)))
+    let has_token = call.site.bundles.iter().any(|bundle| bundle.known_tag() == Some(BundleTag::ConvergenceControl));
+    if !has_token || !lowering.loses(Feature::IdleConvergenceTokens) {
+        return None;
+    }
+    let is_intrinsic = call.callee.as_global().is_some_and(|callee| module[callee].is_reserved());
+    let is_idle = !is_intrinsic && !module.call_has(call, AttrKind::Convergent);
+    lowering.feature_fault(is_idle.then_some(Feature::IdleConvergenceTokens))
 }
 
 /// In a Windows exception handler, a call that does not name the handler counts as unreachable.
-fn funclet_obstacle(module: &Module, function: Global, body: &Body, site: &Site<'_>) -> Option<Obstacle> {
-    let call = site.imports.library_calls().next()?;
-    let fault = "an operation must become a library call, in a function with `catchpad` or `cleanuppad`";
-    (body.insts().any(|inst| matches!(body[inst].op, Op::CatchPad | Op::CleanupPad)))
-        .then(|| Obstacle::at(module, function, Some((body, call)), fault))
+fn refuse_calls_in_funclets(rewriter: &mut Rewriter<'_>, body: &Body) {
+    let Some(call) = rewriter.imports.library_calls().next() else { return };
+    if body.insts().any(|inst| matches!(body[inst].op, Op::CatchPad | Op::CleanupPad)) {
+        let fault = "an operation must become a library call, in a function with `catchpad` or `cleanuppad`";
+        rewriter.outcome.refuse(Obstacle::at(rewriter.module, rewriter.function, Some((body, call)), fault));
+    }
 }
 
 impl Lowering {

@@ -3,14 +3,14 @@
 use pointee_ir::{CastOp, FloatKind, FloatPredicate, Intrinsic, Type, Value};
 
 use super::rows::Request;
-use crate::lower::emit::Emitter;
+use crate::lower::Emitter;
 
 impl Emitter<'_, '_> {
     /// A soft float as a `float`, and any other value as it is.
     pub(super) fn widen(&self, value: Value) -> Value {
         let (types, ty) = (&self.module.types, self.ty(value));
         let single = types.with_scalar(ty, Type::FLOAT);
-        if !self.lowering.is_soft(self.module, ty) {
+        if !self.pass.is_soft(self.module, ty) {
             value
         } else if types.scalar(ty) == Type::HALF {
             self.per_lane(single, &[value], |ty, lane| self.import("__extendhfsf2", ty, lane))

@@ -4,14 +4,16 @@
 //! function's start prevents that, survives inlining, and leaves its loops to the optimiser.
 
 use pointee_ir::attribute::{MemoryEffects, ModRef};
-use pointee_ir::{AttachmentKind, AttrKind, Body, Builder, Global, Inst, Intrinsic, Module, SecondaryMap, Type};
+use pointee_ir::{AttachmentKind, AttrKind, Body, Feature, Global, Intrinsic, Module, SecondaryMap, Type};
 
 use crate::lower::Lowering;
-use crate::lower::emit::Site;
+use crate::lower::Site;
 
 pub(super) fn may_be_deleted(module: &Module, lowering: &Lowering, function: Global, body: &Body) -> bool {
     use AttrKind::*;
-    let Some(data) = module[function].function().filter(|_| lowering.crosses(12)) else { return false };
+    let Some(data) = module[function].function().filter(|_| lowering.loses(Feature::EndlessLoops)) else {
+        return false;
+    };
     let set = module.attrs[data.attrs].function;
     let has = |kind| module.attrs.has(set, kind);
     if [WillReturn, MustProgress, OptimizeNone, Naked].into_iter().any(has) {
@@ -37,9 +39,9 @@ fn may_loop_forever(module: &Module, body: &Body) -> bool {
     })
 }
 
-pub(super) fn mark(site: &mut Site<'_>, builder: &mut Builder<'_>, before: Inst) {
-    if !site.lowering.quirks.lacks_hint(builder.module, Intrinsic::Sideeffect) {
-        site.emit(builder, before, |e| e.intrinsic(Intrinsic::Sideeffect, Type::VOID, &[]));
-        site.report.tally.lowered("function that may not return");
+pub(super) fn mark(site: &mut Site<'_, '_>) {
+    if !site.pass.quirks.lacks_hint(site.module, Intrinsic::Sideeffect) {
+        site.compose(|e| e.intrinsic(Intrinsic::Sideeffect, Type::VOID, &[]));
+        site.outcome.lowered("function that may not return");
     }
 }

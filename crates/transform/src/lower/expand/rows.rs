@@ -6,9 +6,9 @@ use pointee_ir::{BinaryOp, IntPredicate, Module, Signature, Type, Value};
 
 use super::float::Extreme;
 use super::{library, vector};
+use crate::lower::Emitter;
 use crate::lower::Lowering;
-use crate::lower::emit::Emitter;
-use crate::lower::platform::Arch;
+use crate::lower::defect::Defect::{self, *};
 
 /// A call of an intrinsic.
 #[derive(Clone, Copy)]
@@ -20,51 +20,47 @@ pub(super) struct Request<'a> {
 }
 
 impl Lowering {
-    /// The first version whose back ends compile an intrinsic, and do so correctly. Rows are by that version.
-    fn trusted_since(&self, module: &Module, intrinsic: Intrinsic, signature: &Signature) -> u8 {
-        let (types, name, platform) = (&module.types, intrinsic.name(), self.platform);
+    /// What old back ends get wrong about an intrinsic with this signature. The first row that fits decides.
+    fn defect_of(&self, module: &Module, intrinsic: Intrinsic, signature: &Signature) -> Option<Defect> {
+        let (types, name, arch) = (&module.types, intrinsic.name(), self.triple.arch);
         let first = signature.params.first().copied().unwrap_or(Type::VOID);
         let (lane, is_vector) = (types.scalar(first), types.lanes(first).is_some());
         let width = |ty| types.int_bits(types.scalar(ty)).unwrap_or(0);
         let is_scalable = |&ty: &Type| matches!(types.lanes(ty), Some((_, true)));
         let is_fixed = !signature.params.iter().chain([&signature.result]).any(is_scalable);
-        let is_narrow = types.float_kind(lane).is_some_and(|kind| kind.bits() == 16) && is_fixed && !platform.is_gpu();
+        let is_narrow = types.float_kind(lane).is_some_and(|kind| kind.bits() == 16) && is_fixed && !arch.is_gpu();
         let is_common = lane == Type::FLOAT || lane == Type::DOUBLE;
-        match intrinsic {
-            FptosiSat | FptouiSat if width(signature.result) > self.widest_division(module) => 23,
-            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum if !is_common => 22,
-            Fshl | Fshr if !width(first).is_power_of_two() => 22,
-            Canonicalize if platform.arch != Arch::Gpu => 22,
-            Copysign if is_narrow && is_vector => 22,
-            ExpectWithProbability | Minimumnum | Maximumnum | SsaCopy => 22,
-            _ if name.contains(".fix") => 22,
-            _ if is_narrow && library::name(intrinsic).is_some() => 22,
-            _ if is_fixed && vector::moves_lanes(intrinsic) => 22,
-            _ if self.misnames_library(module, first) && library::name(intrinsic).is_some() => 20,
-            Frexp | Lround | Llround | Lrint | Llrint if is_vector && is_fixed => 20,
-            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum => 19,
-            // It calls a routine that libgcc lacks.
+        let is_library = library::name(intrinsic).is_some();
+        Some(match intrinsic {
+            FptosiSat | FptouiSat if width(signature.result) > self.widest_division(module) => MisconvertsWideIntegers,
+            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum if !is_common => NoGenericExpansion,
+            Fshl | Fshr if !width(first).is_power_of_two() => WrongOddFunnelShifts,
+            Canonicalize if !arch.is_gpu() || arch.is_nvptx() => NoGenericExpansion,
+            Copysign if is_narrow && is_vector => NoGenericExpansion,
+            ExpectWithProbability | Minimumnum | Maximumnum | SsaCopy => NoGenericExpansion,
+            _ if name.contains(".fix") || is_narrow && is_library => NoGenericExpansion,
+            _ if is_fixed && vector::moves_lanes(intrinsic) => NoGenericExpansion,
+            _ if is_library && self.misnames_library(module, first) => MisnamesQuadLibrary,
+            Frexp | Lround | Llround | Lrint | Llrint if is_vector && is_fixed => NoVectorRounding,
+            Minimum | Maximum | VectorReduceFminimum | VectorReduceFmaximum => NoMinimum,
             SmulWithOverflow if width(first) > module.data_layout().pointer(0).bits => {
-                if platform.is_x86() {
-                    14
+                if arch.is_x86() {
+                    CallsMuloOnX86
                 } else {
-                    20
+                    CallsMulo
                 }
             }
-            _ if name.starts_with("llvm.vector.reduce.") => {
-                if lane == Type::I1 && is_fixed {
-                    17
-                } else {
-                    12
-                }
+            _ if name.starts_with("llvm.vector.reduce.") && lane == Type::I1 && is_fixed => WrongBitReductions,
+            _ if name.starts_with("llvm.vector.reduce.") => WrongReductions,
+            SehScopeBegin | SehScopeEnd | SehTryBegin | SehTryEnd if self.regresses(NoAsynchronousScopes) => {
+                NoAsynchronousScopes
             }
-            SehScopeBegin | SehScopeEnd | SehTryBegin | SehTryEnd if self.source >= 17 => 17,
-            _ if name.starts_with("llvm.coro.") && self.source > self.target => 15,
-            FptosiSat | FptouiSat => 14,
-            UmulWithOverflow if width(first) > self.widest_division(module) => 9,
-            MaskedExpandload | MaskedCompressstore => 9,
-            _ => 0,
-        }
+            _ if name.starts_with("llvm.coro.") && self.source > self.target => OldCoroutines,
+            FptosiSat | FptouiSat => NoSaturatingConversions,
+            UmulWithOverflow if width(first) > self.widest_division(module) => NoWideUnsignedOverflow,
+            MaskedExpandload | MaskedCompressstore => NoExpandingAccesses,
+            _ => return None,
+        })
     }
 
     /// The form that an intrinsic has in the target, if it works there.
@@ -78,14 +74,15 @@ impl Lowering {
         let computes = form.results.iter().chain(form.params()).any(|&slot| slot == Slot::AnyFloat)
             || intrinsic.name().contains(".reduce.f");
         let is_soft = signature.params.iter().chain([&signature.result]).any(|&ty| self.is_soft(module, ty));
-        let works = self.target >= self.trusted_since(module, intrinsic, signature) && !(computes && is_soft);
+        let is_defective = self.defect_of(module, intrinsic, signature).is_some_and(|defect| self.suffers(defect));
+        let works = !(is_defective || computes && is_soft);
         (works && !(self.quirks.lacks_intrinsic)(module, intrinsic, signature)).then_some(form)
     }
 
     pub(super) fn intrinsic_fault(&self, intrinsic: Intrinsic) -> String {
         let (name, versions) = (intrinsic.name(), intrinsic.versions());
         if self.predates(versions) {
-            self.needs(format_args!("`{name}`"), versions.first)
+            self.needs(format_args!("`{name}`"), versions)
         } else {
             format!("`{name}` does not work for this consumer as it is used here, and has no equivalent")
         }
@@ -97,9 +94,8 @@ impl Emitter<'_, '_> {
     pub(super) fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
         let types = &self.module.types;
         let signature = types.function(ty, arguments.iter().map(|&argument| self.ty(argument)).collect::<Vec<_>>());
-        let form = types
-            .signature(signature)
-            .and_then(|signature| self.lowering.trusted_form(self.module, intrinsic, signature));
+        let form =
+            types.signature(signature).and_then(|signature| self.pass.trusted_form(self.module, intrinsic, signature));
         match form.and_then(|form| form.name_for(types, signature)) {
             Some(name) => self.import(name, ty, arguments),
             None => self.expand(Request { intrinsic, ty, arguments }),
@@ -186,12 +182,10 @@ impl Emitter<'_, '_> {
                 self.apply(Powi, &[base, self.resize(exponent, 32, signed)])
             }
             (Powi, _) if self.is_narrow(ty) => self.promoted(request),
-            (Powi, _) if self.lowering.quirks.math_name.is_some() => self.library_call("powi", request),
+            (Powi, _) if self.pass.quirks.math_name.is_some() => self.library_call("powi", request),
             _ if let Some(name) = library::name(intrinsic) => self.library_call(name, request),
 
-            _ => {
-                self.expand_vector(request).unwrap_or_else(|| self.refuse(ty, self.lowering.intrinsic_fault(intrinsic)))
-            }
+            _ => self.expand_vector(request).unwrap_or_else(|| self.refuse(ty, self.pass.intrinsic_fault(intrinsic))),
         }
     }
 }

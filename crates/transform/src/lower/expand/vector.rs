@@ -4,7 +4,7 @@ use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::{BinaryOp, CastOp, Flags, FloatPredicate, IntPredicate, Op, Type, Value, Vocabulary};
 
 use super::rows::Request;
-use crate::lower::emit::Emitter;
+use crate::lower::Emitter;
 
 /// Whether an intrinsic is one of those expanded here, other than a reduction.
 pub(super) fn moves_lanes(intrinsic: Intrinsic) -> bool {
@@ -158,7 +158,7 @@ impl Emitter<'_, '_> {
             (VpFneg, &[value]) => self.fneg(value),
             (VpRoundtozero, _) => self.apply(Trunc, operands),
             (_, &[value]) if let Some(op) = CastOp::from_keyword(operation.as_bytes()) => {
-                let is_float = self.lowering.expands_cast(self.module, op, self.ty(value), ty);
+                let is_float = self.pass.expands_cast(self.module, op, self.ty(value), ty);
                 if is_float { self.convert(op, value, ty) } else { self.cast(op, value, ty) }
             }
             (_, &[a, b]) if let Some(op) = BinaryOp::from_keyword(operation.as_bytes()) => self.arithmetic(op, a, b),

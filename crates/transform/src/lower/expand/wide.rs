@@ -3,13 +3,14 @@
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{BinaryOp, CastOp, Intrinsic, Module, Type, Value};
 
+use crate::lower::Emitter;
 use crate::lower::Lowering;
-use crate::lower::emit::{Emitter, Operand};
+use crate::rewrite::Operand;
 
 impl Lowering {
     /// The widest integer that the runtime library divides and converts.
     pub(super) fn widest_division(&self, module: &Module) -> u32 {
-        if module.data_layout().pointer(0).bits < 64 || self.platform.is_gpu() { 64 } else { 128 }
+        if module.data_layout().pointer(0).bits < 64 || self.triple.arch.is_gpu() { 64 } else { 128 }
     }
 
     #[inline]
@@ -63,12 +64,10 @@ impl Emitter<'_, '_> {
     /// Converts the leading bits, with the last one set if any below it is, and scales the result.
     pub(super) fn wide_to_float(&self, ty: Type, signed: bool, value: Value) -> Value {
         let (format, bits) = (self.format(ty), self.width(self.ty(value)));
-        let kept = self.lowering.widest_division(self.module);
+        let kept = self.pass.widest_division(self.module);
         if format.fraction + 3 > kept {
-            return self.refuse(
-                ty,
-                format!("`i{bits}` cannot be converted to so precise a float in {}", self.lowering.target),
-            );
+            return self
+                .refuse(ty, format!("`i{bits}` cannot be converted to so precise a float in {}", self.pass.target));
         }
         let magnitude = if signed { self.magnitude(value) } else { value };
         let zeros = self.apply(Intrinsic::Ctlz, &[magnitude, self.module.int(Type::I1, 0)]);

@@ -2,7 +2,7 @@
 
 use pointee_ir::{Access, Align, BinaryOp, Intrinsic, Type, Value, Version};
 
-use crate::lower::emit::Emitter;
+use crate::lower::Emitter;
 
 /// Takes the intrinsic's full name, the type of its result and its arguments.
 type Expansion = fn(&Emitter<'_, '_>, &[u8], Type, &[Value]) -> Value;
@@ -11,14 +11,14 @@ pub(super) struct Row {
     /// How the names start.
     pub prefix: &'static str,
     /// The first version for which the expansion works.
-    since: u8,
+    since: Version,
     pub expand: Expansion,
     /// How many arguments there are.
     arity: usize,
 }
 
 const fn row_of(prefix: &'static str, arity: usize, expand: Expansion) -> Row {
-    Row { prefix, since: 7, expand, arity }
+    Row { prefix, since: Version::OLDEST_WRITTEN, expand, arity }
 }
 
 static ROWS: &[Row] = &[
@@ -30,7 +30,7 @@ static ROWS: &[Row] = &[
     row_of("llvm.x86.fma.vfmaddsub", 3, alternating_fma),
     row_of("llvm.x86.rdtscp", 0, time_stamp),
     row_of("llvm.x86.avx512.vpdp", 3, dot_product),
-    Row { since: 17, ..row_of("llvm.x86.avx2.vpdp", 3, dot_product) },
+    Row { since: Version(17), ..row_of("llvm.x86.avx2.vpdp", 3, dot_product) },
 ];
 
 pub(super) fn row(name: &[u8], arity: usize, target: Version) -> Option<&'static Row> {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use pointee_ir::debug::admitted::operation_since;
 use pointee_ir::debug::dwarf::{self, *};
-use pointee_ir::{Md, Node};
+use pointee_ir::{Feature, Md, Node};
 use smallvec::SmallVec;
 
 use crate::lower::Lowering;
@@ -31,7 +31,7 @@ pub(super) fn lower(lowering: &Lowering, expression: Node<'_>) -> Option<(Number
         let is_first = rest.len() == old.len();
         // Before LLVM 17, only machine code can have entry values.
         let lacks = operation_since(code).is_some_and(|since| lowering.target < since)
-            || (code == DW_OP_LLVM_entry_value && lowering.target < 17);
+            || (code == DW_OP_LLVM_entry_value && lowering.predates(Feature::EntryValuesInIr));
         let operation = rest.split_off(..(1 + dwarf::argument_count(code)).min(rest.len()))?;
         match *operation {
             [DW_OP_LLVM_fragment, ..] => fragment = operation,

@@ -2,24 +2,23 @@
 
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{
-    Align, AsmDialect, AttrKind, Attribute, Builder, CallSite, ConstKind, Edit, Flags, InlineAsm, Inst, Module, Op,
-    TypeKind, Value,
+    Align, Arch, AsmDialect, AttrKind, Attribute, CallSite, ConstKind, Edit, Flags, InlineAsm, Module, Op, TypeKind,
+    Value,
 };
 
-use crate::lower::emit::{Emitter, Site};
-use crate::lower::platform::Arch;
+use crate::lower::defect::Defect;
+use crate::lower::{Emitter, Site};
 
 /// Larger or deeper values go through memory whole.
 const MAX_MEMBERS: u64 = 64;
 const MAX_DEPTH: u32 = 3;
 
-pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst) -> Edit {
-    let (module, ty, value) = (builder.module, builder.body[inst].ty, builder.body.operands(inst)[0]);
+pub(super) fn lower(site: &mut Site<'_, '_>) -> Edit {
+    let (module, ty, value) = (site.module, site.body[site.inst].ty, site.body.operands(site.inst)[0]);
     // Back ends give `freeze undef` another value at each use.
     let settled = settle(module, value);
-    // LLVM 10 and 11 have the instruction, but their back ends ignore it.
-    if settled.is_some() || site.lowering.crosses(12) || site.lowering.lacks_op(module, Op::Freeze, ty) {
-        site.replace(builder, inst, "freeze", |e, _| settled.unwrap_or_else(|| e.conceal(value, 0)))
+    if settled.is_some() || site.pass.regresses(Defect::IgnoresFreeze) || site.pass.lacks_op(module, Op::Freeze, ty) {
+        site.expand("freeze", |e, _| settled.unwrap_or_else(|| e.conceal(value, 0)))
     } else {
         Edit::Keep
     }
@@ -65,11 +64,10 @@ impl Emitter<'_, '_> {
     }
 
     fn register_class(&self, bits: u32) -> Option<char> {
-        match (self.lowering.platform.arch, bits) {
-            (Arch::X86 | Arch::X86_64 | Arch::AArch64 | Arch::Nvptx, 32) | (Arch::X86_64 | Arch::AArch64, 64) => {
-                Some('r')
-            }
-            (Arch::Nvptx, 64) => Some('l'),
+        match (self.pass.triple.arch, bits) {
+            (Arch::X86 | Arch::X86_64 | Arch::AArch64 | Arch::Nvptx | Arch::Nvptx64, 32)
+            | (Arch::X86_64 | Arch::AArch64, 64) => Some('r'),
+            (Arch::Nvptx | Arch::Nvptx64, 64) => Some('l'),
             _ => None,
         }
     }

@@ -1,42 +1,43 @@
 //! The properties of globals that the target lacks.
 
 use foldhash::HashSet;
-use pointee_ir::{AttrList, BStr, ComdatSelection, Linkage, Module, Sanitizer, Vocabulary};
+use pointee_ir::{AttrList, BStr, ComdatSelection, Feature, Linkage, Module, Sanitizer, Vocabulary};
 
+use crate::Outcome;
 use crate::lower::Lowering;
-use crate::lower::report::Tally;
+use crate::lower::defect::Defect;
 
 /// `lists` says what becomes of each attribute list.
-pub(super) fn lower(module: &mut Module, lowering: &Lowering, lists: &[AttrList], tally: &mut Tally) {
-    if lowering.target < 23 && !std::mem::take(&mut module.asm_targets).is_empty() {
-        tally.dropped("target of module asm");
+pub(super) fn lower(module: &mut Module, lowering: &Lowering, lists: &[AttrList], outcome: &mut Outcome) {
+    if lowering.predates(Feature::AsmTargets) && !std::mem::take(&mut module.asm_targets).is_empty() {
+        outcome.dropped("target of module asm");
     }
-    comdats(module, lowering, tally);
+    comdats(module, lowering, outcome);
     for (_, data) in module.globals_mut() {
-        if lowering.target < 9 && !std::mem::take(&mut data.partition).is_empty() {
-            tally.dropped("partition");
+        if lowering.predates(Feature::Partitions) && !std::mem::take(&mut data.partition).is_empty() {
+            outcome.dropped("partition");
         }
         if let Some(function) = data.function_mut() {
             function.attrs = lists[function.attrs.index()];
-            if function.preferred_align.take_if(|_| lowering.target < 23).is_some() {
-                tally.dropped("prefalign");
+            if function.preferred_align.take_if(|_| lowering.predates(Feature::PreferredAlignments)).is_some() {
+                outcome.dropped("prefalign");
             }
         } else if let Some(variable) = data.variable_mut() {
             if variable.code_model.take_if(|model| lowering.predates(model.versions())).is_some() {
-                tally.dropped("code_model");
+                outcome.dropped("code_model");
             }
             for sanitizer in Sanitizer::ALL.iter().filter(|sanitizer| lowering.predates(sanitizer.versions())) {
                 if variable.sanitizers & sanitizer.code() as u8 != 0 {
                     variable.sanitizers -= sanitizer.code() as u8;
-                    tally.dropped(sanitizer.keyword());
+                    outcome.dropped(sanitizer.keyword());
                 }
             }
         }
     }
 }
 
-fn comdats(module: &mut Module, lowering: &Lowering, tally: &mut Tally) {
-    if lowering.target >= 13 || lowering.platform.windows {
+fn comdats(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
+    if !lowering.suffers(Defect::OnlyAnyComdats) || lowering.triple.is_coff() {
         return;
     }
     let comdats = std::mem::take(&mut module.comdats);
@@ -44,11 +45,14 @@ fn comdats(module: &mut Module, lowering: &Lowering, tally: &mut Tally) {
     for (_, data) in module.globals_mut() {
         // Old ELF back ends know only `any`. Without a comdat, the linker keeps every copy too.
         if data.comdat.take_if(|comdat| comdats[*comdat].selection == ComdatSelection::NoDeduplicate).is_some() {
-            tally.dropped("comdat nodeduplicate");
+            outcome.dropped("comdat nodeduplicate");
         }
-        if lowering.target < 10 && data.linkage == Linkage::Private && keys.contains(data.name()) {
+        if lowering.predates(Feature::PrivateComdatKeys)
+            && data.linkage == Linkage::Private
+            && keys.contains(data.name())
+        {
             data.linkage = Linkage::Internal;
-            tally.lowered("private key of a comdat");
+            outcome.lowered("private key of a comdat");
         }
     }
     module.comdats = comdats;

@@ -10,76 +10,82 @@ mod processors;
 mod records;
 
 use pointee_ir::debug::{Field, NodeKind};
-use pointee_ir::{AttrKind, Builder, ConstKind, Flags, Inst, Module, Op};
+use pointee_ir::{AttrKind, ConstKind, Feature, Flags, Module, Op};
 
 use self::records::Records;
 use super::Lowering;
-use super::emit::Site;
-use super::report::Tally;
+use crate::Outcome;
+use crate::lower::Site;
+use crate::rewrite;
 
-pub(super) fn finish(module: &mut Module, lowering: &Lowering) -> Tally {
-    let mut tally = Tally::default();
-    let lost = nodes::lower(module, lowering, &mut tally);
+pub(super) fn finish(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
+    let lost = nodes::lower(module, lowering, outcome);
     let records = Records::new(module, lowering, &lost);
-    let lists = attributes::lower(module, lowering, &mut tally);
-    globals::lower(module, lowering, &lists, &mut tally);
+    let lists = attributes::lower(module, lowering, outcome);
+    globals::lower(module, lowering, &lists, outcome);
     processors::enable_quad_floats(module, lowering);
-    attachments::lower_outside_bodies(module, lowering, &lost, &mut tally);
+    attachments::lower_outside_bodies(module, lowering, &lost, outcome);
 
     let [has_atoms, has_implicit] =
-        [Field::AtomGroup, Field::IsImplicitCode].map(|field| lowering.has_field(NodeKind::Location, field));
-    let results = module.edit_bodies(|module, function, body| {
-        for location in body.locations.values_mut().filter(|_| !has_atoms) {
-            (location.atom_group, location.atom_rank, location.implicit) = (0, 0, location.implicit && has_implicit);
-        }
-        body.calls.values_mut().for_each(|call| call.attrs = lists[call.attrs.index()]);
-        let (mut site, mut progress) = (Site::new(lowering, function), records::Progress::default());
-        body.rewrite(module, |builder, inst| {
-            let tally = &mut site.report.tally;
-            drop_flags(lowering, builder, inst, tally);
-            attachments::lower(lowering, builder, inst, tally);
-            if lowering.target == 13 {
-                drop_element_types(builder, inst);
+        [Field::AtomGroup, Field::IsImplicitCode].map(|field| NodeKind::Location.has_field(field, lowering.target));
+    let progress = rewrite::bodies(module, lowering, outcome, |rewriter, body| {
+        if !has_atoms {
+            for location in body.locations.values_mut() {
+                (location.atom_group, location.atom_rank) = (0, 0);
+                location.implicit &= has_implicit;
             }
-            match builder.body[inst].op {
-                Op::Freeze => freeze::lower(&mut site, builder, inst),
-                _ => records.lower(&mut progress, builder, inst, tally),
+        }
+        for call in body.calls.values_mut() {
+            call.attrs = lists[call.attrs.index()];
+        }
+        let mut progress = records::Progress::default();
+        rewriter.visit(body, |site| {
+            drop_flags(site);
+            attachments::lower(site);
+            if lowering.predates(Feature::AsmElementTypes) {
+                drop_element_types(site);
+            }
+            match site.body[site.inst].op {
+                Op::Freeze => freeze::lower(site),
+                _ => records.lower(site, &mut progress),
             }
         });
-        (site.report.tally, progress)
+        progress
     });
-    records.remove_unused(module, results.iter().map(|(_, progress)| progress));
-    results.into_iter().for_each(|(part, _)| tally.merge(part));
-    tally
+    records.remove_unused(module, progress.iter());
 }
 
 #[inline]
-fn drop_flags(lowering: &Lowering, builder: &mut Builder<'_>, inst: Inst, tally: &mut Tally) {
-    let (types, data) = (&builder.module.types, &mut builder.body[inst]);
+fn drop_flags(site: &mut Site<'_, '_>) {
+    let (types, inst, target) = (&site.module.types, site.inst, site.pass.target);
+    let data = site.body[inst];
     if data.flags.is_empty() {
         return;
     }
-    let mut lost = data.flags - data.op.flags_in(lowering.target);
+    let mut lost = data.flags - data.op.flags_in(target);
     // The result may be a soft float by now, or an aggregate, which old versions give no such flags.
     if matches!(data.op, Op::Select | Op::Phi | Op::Call(_)) && types.float_kind(types.scalar(data.ty)).is_none() {
         lost = data.flags;
     }
-    if !lost.is_empty() {
-        data.flags -= lost;
-        Flags::KEYWORDS
-            .iter()
-            .filter(|(flag, _)| lost.contains(*flag))
-            .for_each(|&(_, keyword)| tally.dropped(keyword));
+    if lost.is_empty() {
+        return;
+    }
+    site.body[inst].flags -= lost;
+    for &(flag, keyword) in Flags::KEYWORDS {
+        if lost.contains(flag) {
+            site.outcome.dropped(keyword);
+        }
     }
 }
 
 /// LLVM 13 has `elementtype`, but not for inline assembly.
-fn drop_element_types(builder: &mut Builder<'_>, inst: Inst) {
-    let module = builder.module;
-    let callee = builder.body.call(inst).and_then(|call| module.constants.get(call.callee));
-    let is_asm = callee.is_some_and(|callee| matches!(callee.kind, ConstKind::InlineAsm(_)));
-    if let Some(id) = builder.body[inst].op.call_id().filter(|_| is_asm) {
-        let attrs = &mut builder.body.calls[id].attrs;
+#[inline]
+fn drop_element_types(site: &mut Site<'_, '_>) {
+    let (module, inst) = (site.module, site.inst);
+    let Some(id) = site.body[inst].op.call_id() else { return };
+    let callee = site.body.call(inst).and_then(|call| module.constants.get(call.callee));
+    if callee.is_some_and(|callee| matches!(callee.kind, ConstKind::InlineAsm(_))) {
+        let attrs = &mut site.body.calls[id].attrs;
         *attrs = module.attrs.map_sets(*attrs, |_, set| module.attrs.without(set, AttrKind::ElementType));
     }
 }

@@ -5,12 +5,13 @@ use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::*;
 use pointee_ir::debug::{Field, FieldSpec, FieldType, NodeKind};
 use pointee_ir::vocabulary::Names;
-use pointee_ir::{ConstKind, Md, Module, Node, Type, Value, Vocabulary, Word};
+use pointee_ir::{ConstKind, Feature, Md, Module, Node, Type, Value, Vocabulary, Word};
 use rayon::prelude::*;
 
 use super::expressions::{self, Lost, Numbers};
+use crate::Outcome;
 use crate::lower::Lowering;
-use crate::lower::report::Tally;
+use crate::lower::defect::Defect;
 
 /// Newer tags with the old one that stands in.
 const STAND_INS: &[(u64, u64)] = &[
@@ -51,14 +52,8 @@ enum Repair {
     Expression(Numbers, bool),
 }
 
-impl Lowering {
-    pub(super) fn has_field(&self, kind: NodeKind, field: Field) -> bool {
-        kind.slot(field).is_some_and(|slot| kind.fields()[slot].versions.contains(self.target))
-    }
-}
-
 /// Finds the repairs in parallel, since metadata is most of a module with debug info, and then makes them.
-pub(super) fn lower(module: &mut Module, lowering: &Lowering, tally: &mut Tally) -> Lost {
+pub(super) fn lower(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) -> Lost {
     let inspector = Inspector::new(module, lowering);
     let inspect = |mut repairs: Vec<_>, node: Node<'_>| {
         inspector.inspect(node, &mut |repair| repairs.push((node.id, repair)));
@@ -67,11 +62,11 @@ pub(super) fn lower(module: &mut Module, lowering: &Lowering, tally: &mut Tally)
     let nodes = module.metadata.par_ids().filter_map(|md| module.metadata.node(md));
     let repairs: Vec<_> = nodes.fold(Vec::new, inspect).collect();
     let mut lost = Lost::default();
-    repairs.into_iter().flatten().for_each(|(md, repair)| apply(module, lowering, md, repair, &mut lost, tally));
+    repairs.into_iter().flatten().for_each(|(md, repair)| apply(module, lowering, md, repair, &mut lost, outcome));
     lost
 }
 
-fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost: &mut Lost, tally: &mut Tally) {
+fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost: &mut Lost, outcome: &mut Outcome) {
     let metadata = &mut module.metadata;
     let Some(node) = metadata.node(md) else { return };
     let (kind, distinct) = (node.kind, node.distinct);
@@ -87,10 +82,10 @@ fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost:
         Repair::List(field, words) => (field, metadata.add_tuple(words).into()),
         Repair::Become(new) => {
             let fields = node.fields().map(|(spec, word)| (spec.field, word));
-            let fields: Vec<_> = fields.filter(|&(field, _)| lowering.has_field(new, field)).collect();
+            let fields: Vec<_> = fields.filter(|&(field, _)| new.has_field(field, lowering.target)).collect();
             metadata.define_slots(md, new, distinct, &[]);
             metadata.set_fields(md, &fields);
-            return tally.lowered(kind.keyword());
+            return outcome.lowered(kind.keyword());
         }
         Repair::Elements(words) => {
             metadata.define_list(md, NodeKind::Tuple, distinct, &words);
@@ -100,11 +95,11 @@ fn apply(module: &mut Module, lowering: &Lowering, md: Md, repair: Repair, lost:
             let words: Vec<_> = numbers.into_iter().map(|number| metadata.number(number)).collect();
             metadata.define_list(md, kind, distinct, &words);
             lost.0.extend(is_lost.then_some(md));
-            return tally.lowered(kind.keyword());
+            return outcome.lowered(kind.keyword());
         }
     };
     metadata.set_fields(md, &[(field, word)]);
-    if word == Word::NULL { tally.dropped(field.keyword()) } else { tally.lowered(field.keyword()) }
+    if word == Word::NULL { outcome.dropped(field.keyword()) } else { outcome.lowered(field.keyword()) }
 }
 
 struct Inspector<'a> {
@@ -119,7 +114,7 @@ impl<'a> Inspector<'a> {
         let newer_flags = |names: Names| {
             // The writers spell these two as the target does.
             let respelled = |keyword| ["DIFlagEnumClass", "DISPFlagMainSubprogram"].contains(&keyword);
-            let newer = names.0.iter().filter(|row| lowering.crosses(row.versions.first.0) && !respelled(row.keyword));
+            let newer = names.0.iter().filter(|row| lowering.loses(row.versions) && !respelled(row.keyword));
             newer.fold(0, |mask, row| mask | row.value)
         };
         let watch = |spec: &'static FieldSpec| match spec.ty {
@@ -142,8 +137,7 @@ impl<'a> Inspector<'a> {
             }
         }
         self.inspect_kind(node, repair);
-        // LLVM 7 wants to know the file of a class or union.
-        if self.lowering.target < 8
+        if self.lowering.predates(Feature::ClassesWithoutFiles)
             && node.kind == NodeKind::CompositeType
             && [DW_TAG_class_type, DW_TAG_union_type, DW_TAG_variant_part].contains(&node.number(Field::Tag))
             && node.node(Field::File).is_none_or(|file| file.text(Field::Filename).is_empty())
@@ -159,7 +153,8 @@ impl<'a> Inspector<'a> {
             _ if lowering.predates(spec.versions) => 0,
             (_, FieldType::Flags(_)) if number & mask != 0 => number & !mask,
             (_, FieldType::Size)
-                if lowering.target < 21 && self.module.metadata.as_number(node.word(field)).is_none() =>
+                if lowering.predates(Feature::ComputedSizes)
+                    && self.module.metadata.as_number(node.word(field)).is_none() =>
             {
                 0
             }
@@ -201,10 +196,11 @@ impl<'a> Inspector<'a> {
 
     fn inspect_kind(&self, node: Node<'_>, repair: &mut impl FnMut(Repair)) {
         let (module, target) = (self.module, self.lowering.target);
+        let loses_variants = self.lowering.suffers(Defect::LosesDiscriminators);
         let has_tag = |tag| node.number(Field::Tag) == tag;
-        let is_variant_part = |node: Node<'_>| target < 8 && node.number(Field::Tag) == DW_TAG_variant_part;
+        let is_variant_part = |node: Node<'_>| loses_variants && node.number(Field::Tag) == DW_TAG_variant_part;
         match node.kind {
-            NodeKind::Tuple if target < 19 => {
+            NodeKind::Tuple if target.predates(Feature::ExpectedWeights) => {
                 let text = |index| node.element(index).and_then(|md| module.metadata.string(md));
                 if text(0).is_some_and(|name| name == "branch_weights") && text(1).is_some() {
                     repair(Repair::Elements([&node.words()[..1], &node.words()[2..]].concat()));
@@ -215,50 +211,54 @@ impl<'a> Inspector<'a> {
                     repair(Repair::Expression(new, is_lost));
                 }
             }
-            NodeKind::Subprogram if target < 22 => {
+            NodeKind::Subprogram if target.predates(Feature::RetainedTypes) => {
                 self.filter(node, Field::RetainedNodes, repair, |retained| match retained.kind {
                     NodeKind::LocalVariable | NodeKind::Label => true,
-                    kind => kind == NodeKind::ImportedEntity && target >= 17,
+                    kind => kind == NodeKind::ImportedEntity && target.has(Feature::RetainedImports),
                 })
             }
             NodeKind::DerivedType
-                if target < 8
+                if loses_variants
                     && node.reference(Field::ExtraData).is_some()
                     && node.node(Field::Scope).is_some_and(is_variant_part) =>
             {
                 repair(Repair::Clear(Field::ExtraData))
             }
             NodeKind::DerivedType
-                if target < 9
+                if target.predates(Feature::RvalueReferenceSpaces)
                     && has_tag(DW_TAG_rvalue_reference_type)
                     && node.word(Field::DwarfAddressSpace) != Word::NULL =>
             {
                 repair(Repair::Clear(Field::DwarfAddressSpace))
             }
-            // LLVM 7 reads it, but loses its discriminator in bitcode.
             NodeKind::CompositeType if is_variant_part(node) => {
                 repair(Repair::Clear(Field::Discriminator));
                 repair(Repair::Number(Field::Tag, DW_TAG_union_type));
             }
-            NodeKind::CompositeType if target < 11 && has_tag(DW_TAG_enumeration_type) => {
+            NodeKind::CompositeType
+                if target.predates(Feature::WideEnumerators) && has_tag(DW_TAG_enumeration_type) =>
+            {
                 self.filter(node, Field::Elements, repair, |element| {
                     element.kind != NodeKind::Enumerator || self.enumerator_value(element).is_some()
                 })
             }
-            NodeKind::CompositeType if target < 21 && has_tag(DW_TAG_array_type) => {
+            NodeKind::CompositeType
+                if target.predates(NodeKind::SubrangeType.versions()) && has_tag(DW_TAG_array_type) =>
+            {
                 self.filter(node, Field::Elements, repair, |element| element.kind != NodeKind::SubrangeType);
             }
             NodeKind::Enumerator
-                if target < 11 && node.value(Field::Value).is_some_and(|value| module.as_signed(value).is_none()) =>
+                if target.predates(Feature::WideEnumerators)
+                    && node.value(Field::Value).is_some_and(|value| module.as_signed(value).is_none()) =>
             {
                 repair(Repair::Constant(Field::Value, module.int(Type::I64, self.enumerator_value(node).unwrap_or(0))));
             }
             NodeKind::Subrange => self.inspect_subrange(node, repair),
             NodeKind::GlobalVariable => {
-                if target < 15 && node.text(Field::Name).is_empty() {
+                if target.predates(Feature::NamelessGlobals) && node.text(Field::Name).is_empty() {
                     repair(Repair::Text(Field::Name, ".str"));
                 }
-                if target < 11 && node.reference(Field::Type).is_none() {
+                if target.predates(Feature::UntypedGlobals) && node.reference(Field::Type).is_none() {
                     repair(Repair::UnspecifiedType);
                 }
             }
@@ -270,11 +270,11 @@ impl<'a> Inspector<'a> {
                     repair(Repair::Clear(Field::Checksum));
                 }
                 // Old versions want the source of every file or of none.
-                if self.lowering.crosses(18) && node.word(Field::Source) != Word::NULL {
+                if self.lowering.loses(Feature::MixedSources) && node.word(Field::Source) != Word::NULL {
                     repair(Repair::Clear(Field::Source));
                 }
             }
-            NodeKind::CompileUnit if !self.lowering.has_field(node.kind, Field::SourceLanguageName) => {
+            NodeKind::CompileUnit if !node.kind.has_field(Field::SourceLanguageName, self.lowering.target) => {
                 if let Some(name) = LANGUAGE_NAMES.by_value(node.number(Field::SourceLanguageName)) {
                     repair(Repair::Number(Field::Language, language_named(name.keyword)));
                 }
@@ -311,18 +311,23 @@ impl<'a> Inspector<'a> {
         let is_computed = |field| {
             let bound = node.node(field).filter(|bound| bound.kind == NodeKind::Expression);
             bound.is_some_and(|bound| {
-                (field == Field::Count && target < 13)
+                (field == Field::Count && target.predates(Feature::ComputedCounts))
                     || expressions::lower(self.lowering, bound).is_some_and(|(_, is_lost)| is_lost)
             })
         };
-        let has =
-            |field| node.reference(field).is_some() && self.lowering.has_field(node.kind, field) && !is_computed(field);
+        let has = |field| {
+            node.reference(field).is_some() && node.kind.has_field(field, self.lowering.target) && !is_computed(field)
+        };
         for field in [Field::Count, Field::LowerBound, Field::UpperBound, Field::Stride] {
-            if is_computed(field) || (field == Field::LowerBound && target < 11 && node.node(field).is_some()) {
+            if is_computed(field)
+                || (field == Field::LowerBound
+                    && target.predates(Feature::SubrangeBounds)
+                    && node.node(field).is_some())
+            {
                 repair(Repair::Clear(field));
             }
         }
-        if target < 19 && !has(Field::Count) && !has(Field::UpperBound) {
+        if target.predates(Feature::UnsizedSubranges) && !has(Field::Count) && !has(Field::UpperBound) {
             let bounds = constant(Field::LowerBound).zip(constant(Field::UpperBound));
             let count = bounds.map_or(-1, |(lower, upper)| upper.saturating_sub(lower).saturating_add(1).max(0));
             repair(Repair::Constant(Field::Count, module.int(Type::I64, count)));

@@ -3,10 +3,10 @@
 use bstr::{BString, ByteSlice};
 use foldhash::HashMap;
 use pointee_ir::attribute::AttrListData;
-use pointee_ir::{Attribute, FloatKind, Module, Type};
+use pointee_ir::{Arch, Attribute, FloatKind, Module, Type};
 
-use crate::lower::platform::Arch;
-use crate::lower::report::Tally;
+use crate::Outcome;
+use crate::lower::defect::Defect;
 use crate::lower::{Lowering, tables};
 
 const FEATURES: &str = "target-features";
@@ -28,8 +28,8 @@ const LEVELS: &[(&str, &str)] = &[
 ];
 
 /// Replaces or drops what the target does not know among the attributes of a function.
-pub(super) fn lower(lowering: &Lowering, attributes: &mut Vec<Attribute>, tally: &mut Tally) {
-    let (back_end, baseline) = match lowering.platform.arch {
+pub(super) fn lower(lowering: &Lowering, attributes: &mut Vec<Attribute>, outcome: &mut Outcome) {
+    let (back_end, baseline) = match lowering.triple.arch {
         Arch::X86_64 => ("x86.", "x86-64"),
         Arch::X86 => ("x86.", "i686"),
         Arch::AArch64 => ("aarch64.", "generic"),
@@ -46,13 +46,13 @@ pub(super) fn lower(lowering: &Lowering, attributes: &mut Vec<Attribute>, tally:
                 if knows("+", &feature[1..]) {
                     features.push(feature.into());
                 } else {
-                    tally.dropped(feature.to_str_lossy().into_owned());
+                    outcome.dropped(feature.to_str_lossy().into_owned());
                 }
             }
             return false;
         }
         if (key == "target-cpu" || key == "tune-cpu") && !value.is_empty() && !knows("", value) {
-            tally.lowered(value.to_string());
+            outcome.lowered(value.to_string());
             if key == "tune-cpu" {
                 return false;
             }
@@ -70,7 +70,7 @@ pub(super) fn lower(lowering: &Lowering, attributes: &mut Vec<Attribute>, tally:
 /// Before LLVM 10, x86-64 passes `fp128` in vector registers only if MMX is on.
 pub(super) fn enable_quad_floats(module: &mut Module, lowering: &Lowering) {
     let is_quad = |index| module.types.float_kind(Type::at(index)) == Some(FloatKind::Fp128);
-    if !(lowering.platform.arch == Arch::X86_64 && lowering.crosses(10) && (0..module.types.id_bound()).any(is_quad)) {
+    if !(lowering.regresses(Defect::QuadNeedsMmx) && (0..module.types.id_bound()).any(is_quad)) {
         return;
     }
     let mut lists = HashMap::default();

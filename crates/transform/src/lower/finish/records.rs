@@ -1,13 +1,13 @@
 //! Debug records, and the calls of `llvm.dbg.*` that stand for them before LLVM 19.
 
 use pointee_ir::{
-    Builder, CallSite, DebugRecord, Edit, Global, Inst, Intrinsic, Module, Op, Tail, Type, Value, Vocabulary, Wrapped,
+    CallSite, DebugRecord, Edit, Feature, Global, Intrinsic, Module, Op, Tail, Type, Value, Vocabulary, Wrapped,
 };
 use smallvec::SmallVec;
 
 use super::expressions::Lost;
-use crate::lower::report::Tally;
-use crate::lower::{Lowering, imports};
+use crate::lower::{Lowering, Site};
+use crate::rewrite::imports;
 
 pub(super) struct Records<'a> {
     lowering: &'a Lowering,
@@ -42,38 +42,34 @@ impl<'a> Records<'a> {
     }
 
     #[inline]
-    pub fn lower(&self, progress: &mut Progress, builder: &mut Builder<'_>, inst: Inst, tally: &mut Tally) -> Edit {
-        let op = builder.body[inst].op;
+    pub fn lower(&self, site: &mut Site<'_, '_>, progress: &mut Progress) -> Edit {
+        let inst = site.inst;
+        let op = site.body[inst].op;
         let record = match op {
             Op::Debug(record) => record,
             Op::Call(id) => {
-                let intrinsic = builder.module.called_intrinsic(builder.body, inst);
-                progress.is_sealed |= builder.body.calls[id].tail == Some(Tail::MustTail)
+                let intrinsic = site.module.called_intrinsic(site.body, inst);
+                progress.is_sealed |= site.body.calls[id].tail == Some(Tail::MustTail)
                     || intrinsic == Some(Intrinsic::ExperimentalDeoptimize);
                 let Some(record) = intrinsic.and_then(Intrinsic::debug_record) else { return Edit::Keep };
                 record
             }
             _ => {
                 progress.is_sealed &= op != Op::Ret;
-                if op.is_pad() && self.lowering.target < 19 {
-                    let phis = builder.body.phis(builder.block).len();
-                    builder.body.blocks[builder.block].truncate(phis);
+                if op.is_pad() && self.lowering.predates(Feature::DebugRecords) {
+                    let phis = site.body.phis(site.block).len();
+                    let block = site.block;
+                    site.body.blocks[block].truncate(phis);
                 }
                 return Edit::Keep;
             }
         };
-        self.lower_record(progress, builder, inst, record, tally)
+        self.lower_record(site, progress, record)
     }
 
-    fn lower_record(
-        &self,
-        progress: &mut Progress,
-        builder: &mut Builder<'_>,
-        inst: Inst,
-        old: DebugRecord,
-        tally: &mut Tally,
-    ) -> Edit {
-        let (lowering, module, body) = (self.lowering, builder.module, &mut *builder.body);
+    fn lower_record(&self, site: &mut Site<'_, '_>, progress: &mut Progress, old: DebugRecord) -> Edit {
+        let (lowering, module, inst) = (self.lowering, site.module, site.inst);
+        let (body, outcome) = site.body_and_outcome();
         let was_call = body[inst].op.call_id().is_some();
         let mut arguments = SmallVec::<[Value; 8]>::from_slice(&body.operands(inst)[usize::from(was_call)..]);
         let new = match old.intrinsic().map_or(old.versions(), Intrinsic::versions) {
@@ -90,11 +86,11 @@ impl<'a> Records<'a> {
             {
                 let (values, is_list) =
                     (body.wrapped[wrapped].values(), matches!(body.wrapped[wrapped], Wrapped::List(_)));
-                let unlists = is_list && lowering.target < 13;
+                let unlists = is_list && lowering.predates(Feature::ArgumentLists);
                 if expression.as_metadata().is_some_and(|md| self.lost.has(md)) || (unlists && values.len() != 1) {
                     let ty = values.first().map_or(Type::I1, |&value| module.type_of(body, value));
                     body.wrapped[wrapped] = Wrapped::One(module.undef(ty));
-                    tally.dropped("value of a debug variable");
+                    outcome.dropped("value of a debug variable");
                 } else if unlists {
                     body.wrapped[wrapped] = Wrapped::One(values[0]);
                 }
@@ -104,12 +100,12 @@ impl<'a> Records<'a> {
             if new != old {
                 body[inst].op = Op::Debug(new);
                 body.set_operands(inst, &arguments);
-                tally.lowered(old.keyword());
+                outcome.lowered(old.keyword());
             }
             return Edit::Keep;
         };
         if progress.is_sealed {
-            tally.dropped(old.keyword());
+            outcome.dropped(old.keyword());
             return Edit::Remove;
         }
         progress.called |= 1 << new as u8;
@@ -117,7 +113,7 @@ impl<'a> Records<'a> {
             body[inst].op = Op::Call(body.calls.push(CallSite::new(module[callee].content, arguments.len())));
             arguments.insert(0, callee.into());
             body.set_operands(inst, &arguments);
-            tally.lowered(old.keyword());
+            outcome.lowered(old.keyword());
         }
         Edit::Keep
     }

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 use pointee_ir::{AttrKind, AttrSet, Global, Md, Module, Type};
 
-use crate::{Obstacle, Outcome};
+use crate::{Action, Obstacle, Outcome};
 
 /// Each function attribute, with the annotation for each of its comma-separated numbers.
 const LAUNCH_BOUNDS: &[(&str, &[&str])] = &[
@@ -15,8 +15,8 @@ const LAUNCH_BOUNDS: &[(&str, &[&str])] = &[
     ("nvvm.maxclusterrank", &["cluster_max_blocks"]),
 ];
 
-pub(super) fn add(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    let (mut nodes, mut obstacles) = (Vec::new(), Vec::new());
+pub(super) fn add(module: &mut Module, outcome: &mut Outcome) {
+    let mut nodes = Vec::new();
     for global in module.order.clone() {
         let Some(list) = module[global].function().map(|function| module.attrs[function.attrs].clone()) else {
             continue;
@@ -27,7 +27,7 @@ pub(super) fn add(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
                 text.split_str(",").map(|part| part.to_str().ok()?.trim().parse().ok()).collect();
             let Some(numbers) = numbers.filter(|numbers| numbers.len() <= keys.len()) else {
                 let construct = format!("`\"{attribute}\"={text:?}`: it is not a list of up to {} numbers", keys.len());
-                obstacles.push(Obstacle::at(module, global, None, construct));
+                outcome.refuse(Obstacle::at(module, global, None, construct));
                 continue;
             };
             for (key, number) in keys.iter().zip(numbers) {
@@ -53,10 +53,9 @@ pub(super) fn add(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
         }
     }
     if !nodes.is_empty() {
-        outcome.count("turned an attribute into `!nvvm.annotations`", nodes.len());
+        outcome.count(Action::Restated.phrase("an attribute as `!nvvm.annotations`"), nodes.len());
         module.named_nodes_mut("nvvm.annotations").extend(nodes);
     }
-    obstacles
 }
 
 fn int(module: &mut Module, number: u64) -> Md {

@@ -7,12 +7,12 @@ use pointee_ir::{
 };
 
 use super::ptx;
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
-pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) {
     let is_atomic = |op: Op| op.access().is_some_and(|access| access.ordering.is_some());
-    site::rewrite(module, outcome, |_, body, inst| is_atomic(body[inst].op), restate_one)
+    rewrite::selected(module, outcome, |_, body, inst| is_atomic(body[inst].op), restate_one)
 }
 
 fn restate_one(site: &mut Site<'_, '_>) -> Edit {
@@ -34,7 +34,7 @@ fn restate_one(site: &mut Site<'_, '_>) -> Edit {
             if size > 8 || align.is_some_and(|align| align.bytes() < size) {
                 return site.refuse("an atomic load or store that is misaligned or above 64 bits: libnvvm splits it");
             }
-            site.count("made an atomic load or store `volatile`");
+            site.outcome.count(Action::Lowered.phrase("an atomic load or store to a `volatile` one"), 1);
             let data = &mut site.body[inst];
             data.op.access_mut().into_iter().for_each(|access| *access = Access { align, ..Access::default() });
             data.flags |= Flags::VOLATILE;
@@ -42,7 +42,8 @@ fn restate_one(site: &mut Site<'_, '_>) -> Edit {
         }
         Op::AtomicRmw(rmw, _) => {
             site.body[inst].op = Op::AtomicRmw(rmw, relaxed);
-            as_intrinsic(site, rmw).map(|old| site.replace("turned `atomicrmw` into an NVVM intrinsic", old))
+            as_intrinsic(site, rmw)
+                .map(|old| site.replace(Action::Lowered.phrase("`atomicrmw` to an NVVM intrinsic"), old))
         }
         _ => {
             site.body[inst].op = Op::CmpXchg { access: relaxed, failure: Ordering::Monotonic };
@@ -59,7 +60,7 @@ fn restate_one(site: &mut Site<'_, '_>) -> Edit {
 }
 
 fn barrier(site: &mut Site<'_, '_>, scope: SyncScope) {
-    site.count("added a memory barrier for an ordering");
+    site.outcome.count(Action::Added.phrase("a memory barrier for an ordering"), 1);
     let level = match &**site.module.sync_scope_name(scope) {
         b"singlethread" => return ptx::stop_reordering(site),
         b"block" => "cta",

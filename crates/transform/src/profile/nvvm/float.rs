@@ -2,13 +2,13 @@
 
 use pointee_ir::{BinaryOp, Body, Edit, Flags, Global, Inst, Intrinsic, Module, Op, Type};
 
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 const FLUSHES: &str = "the module flushes denormals to zero: pass `-ftz=1` to libnvvm";
 const KEEPS_APART: &str = "the module forbids fusing products of vectors or halves: pass `-fma=0` to libnvvm";
 
-pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) {
     let reflects_flush = module.flag("nvvm-reflect-ftz").and_then(|flag| module.metadata_int(flag)).unwrap_or(0) != 0;
     if reflects_flush || module.bodies().any(|(function, _)| flushes(module, function)) {
         outcome.notes.push(FLUSHES.into());
@@ -22,7 +22,7 @@ pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
             || matches!(module.called_intrinsic(body, inst), Some(Intrinsic::Fabs | Intrinsic::Copysign));
         is_plain(body[inst].ty) && (is_strict_product(body, inst) || is_sign_operation())
     };
-    site::rewrite(module, outcome, selects, restate_one)
+    rewrite::selected(module, outcome, selects, restate_one)
 }
 
 fn is_plain(ty: Type) -> bool {
@@ -45,14 +45,20 @@ fn restate_one(site: &mut Site<'_, '_>) -> Edit {
     let (module, ty, operands) = (site.module, site.body[site.inst].ty, site.operands());
     let letter = if ty == Type::FLOAT { "f" } else { "d" };
     let (change, name, arguments) = match module.called_intrinsic(site.body, site.inst) {
-        Some(Intrinsic::Fabs) => ("lowered `llvm.fabs`", format!("llvm.nvvm.fabs.{letter}"), &operands[1..2]),
+        Some(Intrinsic::Fabs) => {
+            (Action::Lowered.keyword("llvm.fabs"), format!("llvm.nvvm.fabs.{letter}"), &operands[1..2])
+        }
         Some(_) => {
             let name = super::libdevice_name(module, "copysign", &[ty]).unwrap_or_default();
-            ("lowered `llvm.copysign`", name, &operands[1..3])
+            (Action::Lowered.keyword("llvm.copysign"), name, &operands[1..3])
         }
         None => {
             let mode = if ty == Type::FLOAT && flushes(module, site.function) { "rn.ftz" } else { "rn" };
-            ("kept an `fmul` from being fused", format!("llvm.nvvm.mul.{mode}.{letter}"), &operands[..])
+            (
+                Action::Repaired.phrase("an `fmul` that would be fused"),
+                format!("llvm.nvvm.mul.{mode}.{letter}"),
+                &operands[..],
+            )
         }
     };
     let value = site.import(name, ty, arguments);

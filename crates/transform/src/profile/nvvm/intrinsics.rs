@@ -6,29 +6,29 @@ use pointee_ir::{Body, CastOp, Edit, Global, GlobalData, Inst, Intrinsic, Module
 
 use super::table::{self, Rule};
 use super::{matrix, ptx};
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 pub(super) const PREFIX: &str = "llvm.nvvm.";
 
-pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) {
     let rule = |(global, data)| {
         let rule = table::rule(&stem(data)?).map(|(rule, wildcard)| (rule, wildcard.to_owned()));
         (!matches!(rule, Some((Rule::Keep, _)))).then_some((global, rule))
     };
     let rules: HashMap<Global, Option<(Rule, String)>> = module.globals().filter_map(rule).collect();
     if rules.is_empty() {
-        return Vec::new();
+        return;
     }
     module.order.retain(|global| !rules.contains_key(global));
     let callee = |body: &Body, inst: Inst| body.call(inst)?.callee.as_global();
     let selects = |module: &Module, body: &Body, inst| {
         callee(body, inst).is_some_and(|callee| module[callee].is_reserved() && rules.contains_key(&callee))
     };
-    site::rewrite(module, outcome, selects, |site| {
+    rewrite::selected(module, outcome, selects, |site| {
         let Some(callee) = callee(site.body, site.inst) else { return Edit::Keep };
         match rules[&callee].as_ref().and_then(|(rule, wildcard)| apply(site, *rule, wildcard)) {
-            Some(value) => site.replace("restated an NVVM intrinsic for libnvvm", value),
+            Some(value) => site.replace(Action::Restated.phrase("an NVVM intrinsic for libnvvm"), value),
             None => {
                 // The module must stay whole for the passes that look for further obstacles.
                 site.refuse(format!("`{}`: libnvvm has no such intrinsic", site.module[callee].name()));

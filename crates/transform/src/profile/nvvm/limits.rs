@@ -4,16 +4,16 @@ use pointee_ir::{
     AttrKind, Body, CastOp, FloatKind, GlobalData, GlobalKind, Inst, Linkage, Module, Op, Type, TypeKind,
 };
 
+use crate::Outcome;
 use crate::profile::check::Rules;
-use crate::{Obstacle, Outcome};
 
 const GENERIC: u32 = 0;
 const GLOBAL: u32 = 1;
 pub(super) const SHARED: u32 = 3;
 const CONSTANT: u32 = 4;
 
-pub(super) fn check(module: &mut Module, _: &mut Outcome) -> Vec<Obstacle> {
-    Rules { ty, global, inst }.check(module)
+pub(super) fn check(module: &mut Module, outcome: &mut Outcome) {
+    outcome.refuse_all(Rules { ty, global, inst }.check(module));
 }
 
 pub(super) fn ty(module: &Module, ty: Type) -> Option<&'static str> {

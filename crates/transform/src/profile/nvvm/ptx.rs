@@ -3,7 +3,7 @@
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{AsmDialect, AttrKind, Attribute, CallSite, CastOp, ConstKind, InlineAsm, Module, Type, Value};
 
-use crate::profile::site::Site;
+use crate::rewrite::Site;
 
 /// The type that holds a value in a register, and its constraint.
 fn register(module: &Module, ty: Type) -> Option<(Type, &'static str)> {

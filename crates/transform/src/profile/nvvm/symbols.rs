@@ -5,7 +5,7 @@ use pointee_ir::AttrKind::{self, *};
 use pointee_ir::{BString, GlobalData, GlobalKind, Module, attribute::Places};
 
 use super::limits::SHARED;
-use crate::{Obstacle, Outcome};
+use crate::{Action, Outcome};
 
 /// The verifier rejects most of these. The hints about memory clash with those that the optimiser infers.
 #[rustfmt::skip]
@@ -15,14 +15,16 @@ const REJECTED_ATTRIBUTES: &[AttrKind] = &[
     InaccessibleMemOnly, InaccessibleMemOrArgMemOnly, WriteOnly,
 ];
 
-pub(super) fn adapt(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn adapt(module: &mut Module, outcome: &mut Outcome) {
     for global in module.order.clone() {
         let mut data = module[global].clone();
-        outcome.count("dropped a property that libnvvm rejects", usize::from(drop_properties(module, &mut data)));
+        outcome.count(
+            Action::Dropped.phrase("a property that libnvvm rejects"),
+            usize::from(drop_properties(module, &mut data)),
+        );
         module[global] = data;
     }
     rename(module, outcome);
-    Vec::new()
 }
 
 /// Returns whether there was any.
@@ -60,7 +62,7 @@ fn rename(module: &mut Module, outcome: &mut Outcome) {
     if renamed.is_empty() {
         return;
     }
-    outcome.count("renamed a symbol", renamed.len());
+    outcome.count(Action::Restated.phrase("the name of a symbol"), renamed.len());
     let mut taken: HashSet<BString> = module.globals().map(|(_, data)| data.name().into()).collect();
     for (global, stem) in renamed {
         let (mut name, data) = (stem.clone(), &mut module[global]);

@@ -4,11 +4,11 @@ use pointee_ir::{Access, BinaryOp, Body, CastOp, Edit, Flags, Inst, Module, Op, 
 
 use super::lanes::{MAX_LANES, is_foreign};
 use super::widths::is_odd;
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 /// Turns a `bitcast` into shifts where either side is a type that SPIR-V cannot cast.
-pub(super) fn recast(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn recast(module: &mut Module, outcome: &mut Outcome) {
     let group = |module: &Module, body: &Body, inst: Inst| {
         (body[inst].op == Op::Cast(CastOp::BitCast)).then_some(())?;
         let sides = [module.type_of(body, body.operands(inst)[0]), body[inst].ty];
@@ -16,7 +16,7 @@ pub(super) fn recast(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle
         let is_short = |ty| module.types.lanes(ty).is_none_or(|(lanes, scalable)| lanes <= MAX_LANES && !scalable);
         (sides.into_iter().any(resists) && sides.into_iter().all(is_short)).then(|| group_bits(module, sides))?
     };
-    site::rewrite(
+    rewrite::selected(
         module,
         outcome,
         |module, body, inst| group(module, body, inst).is_some(),
@@ -24,25 +24,25 @@ pub(super) fn recast(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle
             let (value, ty) = (site.operands()[0], site.body[site.inst].ty);
             let Some(group) = group(site.module, site.body, site.inst) else { return Edit::Keep };
             let value = bitcast(site, value, ty, group);
-            site.replace("turned a `bitcast` into shifts", value)
+            site.replace(Action::Lowered.phrase("a `bitcast` to shifts"), value)
         },
     )
 }
 
 /// Loads and stores an integer of an odd width byte by byte.
-pub(super) fn access_bytes(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn access_bytes(module: &mut Module, outcome: &mut Outcome) {
     let selects = |module: &Module, body: &Body, inst: Inst| match body[inst].op {
         Op::Load(access) => access.ordering.is_none() && is_odd(module, body[inst].ty),
         Op::Store(access) => access.ordering.is_none() && is_odd(module, module.type_of(body, body.operands(inst)[0])),
         _ => false,
     };
-    site::rewrite(module, outcome, selects, |site| {
+    rewrite::selected(module, outcome, selects, |site| {
         let (op, ty, operands) = (site.body[site.inst].op, site.body[site.inst].ty, site.operands());
         let value = match op {
             Op::Store(access) => store(site, access, operands[0], operands[1]),
             _ => load(site, op.access().unwrap_or_default(), ty, operands[0]),
         };
-        site.replace("accessed an integer of an odd width by bytes", value)
+        site.replace(Action::Lowered.phrase("an access of an odd width to bytes"), value)
     })
 }
 

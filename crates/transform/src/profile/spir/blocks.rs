@@ -4,17 +4,22 @@ use foldhash::HashSet;
 use pointee_ir::{AttachmentKind, Block, Body, Cfg, Dominators, Global, Module, Op};
 
 use crate::detour::Detours;
-use crate::{Obstacle, Outcome};
+use crate::{Action, Obstacle, Outcome};
 
-pub(super) fn arrange(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn arrange(module: &mut Module, outcome: &mut Outcome) {
     let changes = module.edit_bodies(|module, _, body| {
         [hoist_allocas(module, body), drop_loop_hints(body), join_repeated_edges(module, body), order_blocks(body)]
     });
-    let names = ["moved an `alloca` to the start", "dropped `!llvm.loop`", "joined repeated edges", "reordered blocks"];
-    for (index, name) in names.into_iter().enumerate() {
-        outcome.count(name, changes.iter().map(|counts| counts[index]).sum());
+    let changed = [
+        Action::Restated.phrase("an `alloca` at the start of its function"),
+        Action::Dropped.keyword("!llvm.loop"),
+        Action::Restated.phrase("repeated edges as one"),
+        Action::Restated.phrase("the order of blocks"),
+    ];
+    for (index, change) in changed.into_iter().enumerate() {
+        outcome.count(change, changes.iter().map(|counts| counts[index]).sum());
     }
-    module.bodies().flat_map(|(function, body)| late_allocas(module, function, body)).collect()
+    outcome.refuse_all(module.bodies().flat_map(|(function, body)| late_allocas(module, function, body)));
 }
 
 /// One outside the entry block is made anew each time that it is reached, so it cannot be moved.
@@ -50,7 +55,7 @@ fn drop_loop_hints(body: &mut Body) -> usize {
     hinted.len()
 }
 
-/// A phi names each predecessor once, where LLVM's names it once for each edge.
+/// A phi changed each predecessor once, where LLVM's changed it once for each edge.
 fn join_repeated_edges(module: &Module, body: &mut Body) -> usize {
     let (mut detours, mut count) = (Detours::default(), 0);
     let mut last_from = vec![None; body.blocks.len()];

@@ -5,13 +5,13 @@ use pointee_ir::CastOp::*;
 use pointee_ir::IntPredicate::{self, *};
 use pointee_ir::{ConstKind, Flags, Module, Op, Type, Value};
 
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 type Words = [Value; 2];
 
-pub(super) fn split(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    site::rewrite_touching(
+pub(super) fn split(module: &mut Module, outcome: &mut Outcome) {
+    rewrite::touching(
         module,
         outcome,
         |_, ty| ty == Type::I128,
@@ -40,7 +40,7 @@ pub(super) fn split(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle>
                 }),
             };
             match value {
-                Some(value) => site.replace("split an `i128` into two words", value),
+                Some(value) => site.replace(Action::Lowered.phrase("an `i128` to two words"), value),
                 None => site.refuse(format!("`{}` on an integer above 64 bits: SPIR-V lacks it", data.op.keyword())),
             }
         },

@@ -3,14 +3,14 @@
 use pointee_ir::BinaryOp::*;
 use pointee_ir::{Body, CastOp, Flags, FloatPredicate, Inst, IntPredicate, Module, Op, Type, Value};
 
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 /// An aggregate of more bytes than this is not selected member by member.
 const MAX_SELECTED_BYTES: u64 = 1024;
 
-pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    site::rewrite(module, outcome, selects, |site| {
+pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) {
+    rewrite::selected(module, outcome, selects, |site| {
         let (module, data, operands) = (site.module, site.body[site.inst], site.operands());
         let value = match data.op {
             Op::Select if module.size_of(data.ty) > Some(MAX_SELECTED_BYTES) => {
@@ -31,7 +31,7 @@ pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
             Op::Binary(URem | SRem) => module.zero(data.ty),
             _ => operands[0],
         };
-        site.replace("restated an instruction in a form that SPIR-V has", value)
+        site.replace(Action::Restated.phrase("an instruction in a form that SPIR-V has"), value)
     })
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use pointee_ir::{Module, Substitution, TargetType, Type, TypeKind};
 
-use crate::{Obstacle, Outcome};
+use crate::{Action, Outcome};
 
 const PRIVATE: u32 = 0;
 const GLOBAL: u32 = 1;
@@ -18,17 +18,17 @@ impl Substitution for Handles {
 }
 
 /// A target type that has no such name stays, and is refused later.
-pub(super) fn replace(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn replace(module: &mut Module, outcome: &mut Outcome) {
     let named = |ty| match &module.types[ty] {
         TypeKind::Target(target) => opencl_name(target).map(|(name, space)| (format!("opencl.{name}_t"), space, ty)),
         _ => None,
     };
     let mut targets: Vec<_> = (0..module.types.id_bound()).map(Type::at).filter_map(named).collect();
     if targets.is_empty() {
-        return Vec::new();
+        return;
     }
     targets.sort_by(|a, b| a.0.cmp(&b.0));
-    outcome.count("turned a target type into a pointer", targets.len());
+    outcome.count(Action::Lowered.phrase("a target type to a pointer"), targets.len());
     let mut handles = Handles(HashMap::default());
     for (name, space, target) in targets {
         let known =
@@ -38,7 +38,6 @@ pub(super) fn replace(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacl
         handles.0.insert(target, module.types.typed_pointer(opaque, space));
     }
     module.substitute(&handles);
-    Vec::new()
 }
 
 /// The middle of the struct's name, and the address space of the pointer.

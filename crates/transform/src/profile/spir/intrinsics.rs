@@ -2,17 +2,17 @@
 
 use pointee_ir::{Align, BinaryOp, Body, Inst, Intrinsic, Module, Type, Value};
 
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 /// For a `llvm.memmove` of a known length it makes a variable in the middle of the function, so this makes its own.
-pub(super) fn buffer_moves(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn buffer_moves(module: &mut Module, outcome: &mut Outcome) {
     let length = |module: &Module, body: &Body, inst: Inst| {
         (module.called_intrinsic(body, inst) == Some(Intrinsic::Memmove))
             .then(|| module.as_unsigned(*body.operands(inst).get(3)?))
             .flatten()
     };
-    site::rewrite(
+    rewrite::selected(
         module,
         outcome,
         |module, body, inst| length(module, body, inst).is_some(),
@@ -24,7 +24,7 @@ pub(super) fn buffer_moves(module: &mut Module, outcome: &mut Outcome) -> Vec<Ob
                 copy(site, [slot, operands[2], operands[3], operands[4]]);
                 copy(site, [operands[1], slot, operands[3], operands[4]]);
             }
-            site.replace("turned `llvm.memmove` into two copies", operands[0])
+            site.replace(Action::Lowered.keyword("llvm.memmove"), operands[0])
         },
     )
 }
@@ -36,10 +36,10 @@ fn copy(site: &mut Site<'_, '_>, arguments: [Value; 4]) {
 }
 
 /// `OpBitReverse` makes the module a shader, whose control flow must be structured.
-pub(super) fn reverse_by_swaps(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn reverse_by_swaps(module: &mut Module, outcome: &mut Outcome) {
     let selects =
         |module: &Module, body: &Body, inst| module.called_intrinsic(body, inst) == Some(Intrinsic::Bitreverse);
-    site::rewrite(module, outcome, selects, |site| {
+    rewrite::selected(module, outcome, selects, |site| {
         let (module, ty, value) = (site.module, site.body[site.inst].ty, site.operands()[1]);
         let bits = module.types.int_bits(module.types.scalar(ty)).unwrap_or(1);
         let reversed = (0..bits.ilog2()).map(|step| 1 << step).fold(value, |value, run: u32| {
@@ -49,6 +49,6 @@ pub(super) fn reverse_by_swaps(module: &mut Module, outcome: &mut Outcome) -> Ve
             let [raised, lowered] = [site.binary(BinaryOp::Shl, lower, run), site.binary(BinaryOp::And, upper, mask)];
             site.binary(BinaryOp::Or, raised, lowered)
         });
-        site.replace("lowered `llvm.bitreverse`", reversed)
+        site.replace(Action::Lowered.keyword("llvm.bitreverse"), reversed)
     })
 }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use pointee_ir::{Builder, CastOp, Edit, Flags, Inst, IntPredicate, Module, Op, SecondaryMap, Type, TypeKind, Value};
 
 use super::widths::is_odd;
-use crate::{Obstacle, Outcome};
+use crate::{Action, Outcome, rewrite};
 
 /// A longer vector is refused as it is.
 pub(super) const MAX_LANES: u32 = 128;
@@ -16,32 +16,28 @@ pub(super) fn is_foreign(module: &Module, ty: Type) -> bool {
     scalable || !is_number || !matches!(lanes, 2 | 3 | 4 | 8 | 16)
 }
 
-pub(super) fn scalarise(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
+pub(super) fn scalarise(module: &mut Module, outcome: &mut Outcome) {
     let foreign: Vec<_> = (0..module.types.id_bound()).map(|index| is_foreign(module, Type::at(index))).collect();
     if !foreign.contains(&true) {
-        return Vec::new();
+        return;
     }
-    let results = module.edit_bodies(|module, function, body| {
-        let (mut lanes, mut obstacles) = (Lanes::default(), Vec::new());
-        body.rewrite(module, |builder, inst| {
-            let operand_types = builder.body.operands(inst).iter().map(|&operand| builder.type_of(operand));
-            let mut types = operand_types.chain([builder.body[inst].ty]);
+    rewrite::bodies(module, &(), outcome, |rewriter, body| {
+        let mut lanes = Lanes::default();
+        rewriter.visit(body, |site| {
+            let (module, inst) = (site.module, site.inst);
+            let operand_types = site.body.operands(inst).iter().map(|&operand| site.type_of(operand));
+            let mut types = operand_types.chain([site.body[inst].ty]);
             let Some(ty) = types.find(|&ty| is_foreign(module, ty)) else { return Edit::Keep };
             let is_short = module.types.member_count(ty).is_some_and(|count| count <= MAX_LANES.into());
-            is_short.then(|| lanes.split(builder, inst)).flatten().unwrap_or_else(|| {
-                let (keyword, ty) = (builder.body[inst].op.keyword(), pointee_text::spell_type(module, ty));
-                let construct = format!("`{keyword}` with `{ty}`: SPIR-V lacks such vectors");
-                obstacles.push(Obstacle::at(module, function, Some((builder.body, inst)), construct));
-                Edit::Keep
+            is_short.then(|| lanes.split(site, inst)).flatten().unwrap_or_else(|| {
+                let (keyword, ty) = (site.body[inst].op.keyword(), pointee_text::spell_type(module, ty));
+                site.refuse(format!("`{keyword}` with `{ty}`: SPIR-V lacks such vectors"))
             })
         });
         let resolved = |&(stand_in, key): &(Inst, _)| (stand_in, lanes.known.get(&key).copied());
         body.replace_uses(&lanes.stand_ins.iter().map(resolved).collect::<SecondaryMap<_, _>>());
-        (lanes.known.len(), obstacles)
+        rewriter.outcome.count(Action::Lowered.phrase("a lane of a vector that SPIR-V lacks"), lanes.known.len());
     });
-    outcome
-        .count("made a scalar of a lane of a vector that SPIR-V lacks", results.iter().map(|(count, _)| count).sum());
-    results.into_iter().flat_map(|(_, obstacles)| obstacles).collect()
 }
 
 /// The scalars that stand for the lanes of foreign vectors.

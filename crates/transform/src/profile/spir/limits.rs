@@ -4,11 +4,11 @@ use pointee_ir::{Body, FloatKind, GlobalData, GlobalKind, Inst, Module, Op, Type
 
 use super::handles::opencl_name;
 use super::lanes::is_foreign;
+use crate::Outcome;
 use crate::profile::check::Rules;
-use crate::{Obstacle, Outcome};
 
-pub(super) fn check(module: &mut Module, _: &mut Outcome) -> Vec<Obstacle> {
-    Rules { ty, global, inst }.check(module)
+pub(super) fn check(module: &mut Module, outcome: &mut Outcome) {
+    outcome.refuse_all(Rules { ty, global, inst }.check(module));
 }
 
 pub(super) fn ty(module: &Module, ty: Type) -> Option<&'static str> {

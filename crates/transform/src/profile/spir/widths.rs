@@ -6,8 +6,8 @@ use pointee_ir::BinaryOp::*;
 use pointee_ir::CastOp::*;
 use pointee_ir::{ConstKind, Flags, IntPredicate, Module, Op, Type, Value};
 
-use crate::profile::site::{self, Site};
-use crate::{Obstacle, Outcome};
+use crate::rewrite::{self, Site};
+use crate::{Action, Outcome};
 
 /// The width of an integer that SPIR-V lacks, up to the 128 bits that a pair of words holds.
 fn odd_bits(module: &Module, ty: Type) -> Option<u32> {
@@ -22,8 +22,8 @@ fn holder(module: &Module, ty: Type) -> Type {
     odd_bits(module, ty).map_or(ty, |bits| module.types.int(bits.next_power_of_two().max(8)))
 }
 
-pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle> {
-    site::rewrite_touching(module, outcome, is_odd, |site| {
+pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) {
+    rewrite::touching(module, outcome, is_odd, |site| {
         let (module, data) = (site.module, site.body[site.inst]);
         let (old, ty) = (site.operands(), holder(module, data.ty));
         let signed = match data.op {
@@ -52,7 +52,7 @@ pub(super) fn widen(module: &mut Module, outcome: &mut Outcome) -> Vec<Obstacle>
             let mask = module.int_from_words(ty, &[ones as u64, (ones >> 64) as u64], false);
             value = site.push(Op::Binary(And), ty, Flags::empty(), &[value, mask]);
         }
-        site.replace("widened an integer of an odd width", value)
+        site.replace(Action::Lowered.phrase("an integer of an odd width to a wider one"), value)
     })
 }
 

@@ -4,13 +4,15 @@ mod statement;
 mod template;
 
 use bstr::ByteSlice;
-use pointee_ir::{AsmDialect, Builder, ConstKind, Edit, InlineAsm, Inst, Op, Type, Value};
+use pointee_ir::{
+    Arch, AsmDialect, Builder, ConstKind, Edit, Feature, InlineAsm, Inst, Op, Opcode, Type, Value, Vocabulary,
+};
 
 use self::statement::{Operand, Role, Statement};
 use self::template::Piece;
 use crate::lower::Lowering;
-use crate::lower::emit::{Emitter, Site};
-use crate::lower::platform::Arch;
+use crate::lower::defect::Defect;
+use crate::lower::{Emitter, Site};
 
 /// What becomes of the labels of a `callbr`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +30,7 @@ fn labels(
     statement: &Statement,
     asm: &InlineAsm,
 ) -> Labels {
-    let (module, target) = (builder.module, lowering.target);
+    let module = builder.module;
     let is_address = |operand: &Operand| match operand.role {
         Role::Argument(value, _) => {
             module.constants.get(value).is_some_and(|constant| matches!(constant.kind, ConstKind::BlockAddress { .. }))
@@ -41,47 +43,52 @@ fn labels(
     // Outputs came with LLVM 11, and have been valid on every edge since 17. Where there are no stubs, it is worth
     // looking whether they are used at all.
     let loses_outputs = statement.ty != Type::VOID
-        && (target < 11
-            || lowering.crosses(17)
+        && (lowering.predates(Feature::GotoOutputs)
+            || lowering.loses(Feature::GotoOutputsOnAllEdges)
                 && (Syntax::of(lowering, asm).is_some()
                     || builder.body.values_mut().any(|value| *value == inst.into())));
-    if target < 9
+    if lowering.predates(Opcode::CallBr.versions())
         || loses_outputs
-        || (target < 14 && asm.dialect == AsmDialect::Intel)
-        || (lowering.crosses(15) && is_ambiguous)
+        || (lowering.predates(Feature::IntelLabels) && asm.dialect == AsmDialect::Intel)
+        || (lowering.regresses(Defect::ConfusesLabels) && is_ambiguous)
     {
         Labels::Stubs
-    } else if target < 15 && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!")) {
+    } else if lowering.predates(Feature::LabelConstraints)
+        && statement.operands.iter().any(|operand| operand.constraint.starts_with(b"!"))
+    {
         Labels::Addresses
     } else {
         Labels::Stay
     }
 }
 
-pub(super) fn lower(site: &mut Site<'_>, builder: &mut Builder<'_>, inst: Inst, asm: &InlineAsm) -> Edit {
-    let (lowering, op) = (site.lowering, builder.body[inst].op);
+pub(super) fn lower(site: &mut Site<'_, '_>, asm: &InlineAsm) -> Edit {
+    let (lowering, op) = (site.pass, site.body[site.inst].op);
     let (target, syntax) = (lowering.target, Syntax::of(lowering, asm));
-    let sets_flags =
-        target < if syntax == Some(Syntax::AArch64) { 17 } else { 9 } && asm.constraints.contains_str("{@cc");
-    let has_modifiers = target < 11 && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
+    let flag_outputs =
+        if syntax == Some(Syntax::AArch64) { Feature::AArch64FlagOutputs } else { Feature::X86FlagOutputs };
+    let sets_flags = lowering.predates(flag_outputs) && asm.constraints.contains_str("{@cc");
+    let has_modifiers =
+        lowering.predates(Feature::IntelModifiers) && asm.dialect == AsmDialect::Intel && asm.text.contains_str("${");
     let is_branch = matches!(op, Op::CallBr(_));
-    let statement = (sets_flags || has_modifiers || is_branch).then(|| Statement::new(builder, inst, asm));
+    let inst = site.inst;
+    let statement = (sets_flags || has_modifiers || is_branch).then(|| Statement::new(site, inst, asm));
     let Some(mut statement) = statement.flatten() else { return Edit::Keep };
     let labels = match (is_branch, sets_flags) {
         (false, _) => Labels::Stay,
         // The outputs are converted afterwards, which a terminator has no room for.
         (true, true) => Labels::Stubs,
-        (true, false) => labels(lowering, builder, inst, &statement, asm),
+        (true, false) => labels(lowering, site, inst, &statement, asm),
     };
     if labels == Labels::Stay && !sets_flags && !has_modifiers {
         return Edit::Keep;
     }
     if matches!(op, Op::Invoke(_)) || (syntax.is_none() && (sets_flags || labels == Labels::Stubs)) {
         let fault = format!("the labels or flag outputs of this inline assembly have no equivalent in {target}");
-        site.refuse(builder, inst, fault);
+        site.refuse(fault);
         return Edit::Keep;
     }
-    site.replace(builder, inst, "asm", |e, _| {
+    site.expand("asm", |e, _| {
         if let Some(syntax) = syntax.filter(|_| sets_flags) {
             syntax.read_flags(&mut statement);
         }
@@ -105,7 +112,7 @@ fn pass_addresses(e: &Emitter<'_, '_>, statement: &mut Statement) {
             && let Some(block) = statement.successors[edge].as_block()
         {
             let address = e.module.constants.intern(ty, ConstKind::BlockAddress { function: e.function, block });
-            let constraint = if e.lowering.target < 14 { "X" } else { "i" };
+            let constraint = if e.pass.predates(Feature::ImmediateLabels) { "X" } else { "i" };
             *operand = Operand { constraint: constraint.into(), role: Role::Argument(address, Default::default()) };
         }
     }
@@ -121,7 +128,7 @@ enum Syntax {
 impl Syntax {
     /// The syntax in which instructions can be added, on the machines whose instructions are known here.
     fn of(lowering: &Lowering, asm: &InlineAsm) -> Option<Self> {
-        match (lowering.platform.arch, asm.dialect) {
+        match (lowering.triple.arch, asm.dialect) {
             (Arch::AArch64, _) => Some(Self::AArch64),
             (Arch::X86 | Arch::X86_64, AsmDialect::Att) => Some(Self::Att),
             (Arch::X86 | Arch::X86_64, AsmDialect::Intel) => Some(Self::Intel),
@@ -188,7 +195,7 @@ fn remove_modifiers(e: &Emitter<'_, '_>, statement: &mut Statement) {
             Some(letter) => b"xtg".find_byte(letter).filter(|log2| 128 << log2 == own.max(128)).map(|_| own),
         };
         if width.is_none() || widths[*index].is_some_and(|(earlier, _)| Some(earlier) != width) {
-            e.refuse(ty, e.lowering.needs("this use of operand modifiers in Intel syntax", pointee_ir::Version(11)));
+            e.refuse(ty, e.pass.needs("this use of operand modifiers in Intel syntax", Feature::IntelModifiers));
         }
         widths[*index] = width.map(|width| (width, own));
     }

@@ -6,7 +6,7 @@ use pointee_ir::{AttrSet, Builder, CallSite, ConstKind, Flags, InlineAsm, Inst, 
 
 use super::resize;
 use super::template::{self, Piece};
-use crate::lower::emit::Emitter;
+use crate::lower::Emitter;
 
 pub(super) enum Role {
     /// A part of the result.

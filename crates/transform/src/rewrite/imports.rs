@@ -10,7 +10,9 @@ pub(crate) struct Imports(Vec<(Inst, BString, Type)>);
 
 impl Imports {
     /// Calls an intrinsic, or a C function that does not unwind.
-    pub fn call(&mut self, builder: &mut Builder<'_>, name: BString, signature: Type, arguments: &[Value]) -> Value {
+    pub fn call(&mut self, builder: &mut Builder<'_>, name: BString, result: Type, arguments: &[Value]) -> Value {
+        let params: Vec<_> = arguments.iter().map(|&argument| builder.type_of(argument)).collect();
+        let signature = builder.module.types.function(result, params);
         let callee = builder.module.undef(callee_type(builder.module, signature));
         let call = builder.call_with(CallSite::new(signature, arguments.len()), callee, arguments);
         self.0.extend(call.as_inst().map(|inst| (inst, name, signature)));
@@ -33,7 +35,11 @@ fn callee_type(module: &Module, signature: Type) -> Type {
 }
 
 /// Completes the calls of each function, and declares the callees that the module lacks.
-pub(crate) fn declare(module: &mut Module, imports: impl IntoIterator<Item = (Global, Imports)>) {
+pub(crate) fn declare(
+    module: &mut Module,
+    imports: impl IntoIterator<Item = (Global, Imports)>,
+    _outcome: &mut crate::Outcome,
+) {
     let calls: Vec<_> =
         imports.into_iter().flat_map(|(caller, calls)| calls.0.into_iter().map(move |call| (caller, call))).collect();
     let callees = find_or_declare(module, calls.iter().map(|(_, (_, name, signature))| (name, *signature)));
@@ -46,7 +52,7 @@ pub(crate) fn declare(module: &mut Module, imports: impl IntoIterator<Item = (Gl
 }
 
 /// The global for each name, which is declared with its signature if there is none.
-pub(super) fn find_or_declare<'a>(
+pub(crate) fn find_or_declare<'a>(
     module: &mut Module,
     wanted: impl Iterator<Item = (&'a BString, Type)> + Clone,
 ) -> Vec<Global> {

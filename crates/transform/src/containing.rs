@@ -3,12 +3,12 @@
 use pointee_ir::{Module, Type, TypeKind};
 
 /// For each type that exists so far, whether it is or is built from one of some types.
-pub(super) struct Containing(Vec<bool>);
+pub(crate) struct Containing(Vec<bool>);
 
 impl Containing {
     pub fn new(module: &Module, is_sought: impl Fn(Type) -> bool) -> Self {
         let types = &module.types;
-        let all = (0..types.id_bound()).map(Type::at);
+        let all = types.all();
         let mut marks = vec![false; all.len()];
         let mut pending: Vec<_> = all.clone().filter(|&ty| is_sought(ty)).collect();
         if !pending.is_empty() {
@@ -33,6 +33,14 @@ impl Containing {
     /// The types found, in no fixed order.
     pub fn types(&self) -> impl Iterator<Item = Type> {
         (0..self.0.len()).map(Type::at).filter(|&ty| self.has(ty))
+    }
+
+    /// The first sought type that a type is or is built from.
+    pub fn culprit(&self, module: &Module, ty: Type, is_sought: impl Fn(Type) -> bool) -> Option<Type> {
+        if !self.has(ty) {
+            return None;
+        }
+        self.postorder(module, [ty]).into_iter().find(|&part| is_sought(part))
     }
 
     /// The types found among `root` and what it is built from, each after its parts.

@@ -4,107 +4,62 @@ use std::cell::{OnceCell, RefCell};
 
 use pointee_ir::limits::MAX_EXPANDED_LANES;
 use pointee_ir::{
-    BString, BinaryOp, Builder, CastOp, ConstKind, Edit, Flags, Global, Inst, IntPredicate, Module, Op, Type, Value,
+    BString, BinaryOp, Builder, CastOp, ConstKind, Flags, Global, Inst, IntPredicate, Module, Op, Type, Value,
 };
 
-use super::Lowering;
-use super::constants::reinterpreting;
 use super::imports::Imports;
-use super::report::Report;
-use crate::Obstacle;
 
 /// A value, or a number that takes the type of the other operand.
-pub(super) trait Operand: Copy {
-    fn value(self, emitter: &Emitter<'_, '_>, like: Value) -> Value;
+pub(crate) trait Operand: Copy {
+    fn value<P>(self, emitter: &Emitter<'_, '_, P>, like: Value) -> Value;
 }
 
 impl Operand for Value {
-    fn value(self, _: &Emitter<'_, '_>, _: Value) -> Value {
+    fn value<P>(self, _: &Emitter<'_, '_, P>, _: Value) -> Value {
         self
     }
 }
 
 impl Operand for i64 {
-    fn value(self, emitter: &Emitter<'_, '_>, like: Value) -> Value {
+    fn value<P>(self, emitter: &Emitter<'_, '_, P>, like: Value) -> Value {
         emitter.module.int(emitter.ty(like), self)
     }
 }
 
-/// The state of a pass over one body.
-pub(super) struct Site<'a> {
-    pub lowering: &'a Lowering,
-    pub function: Global,
-    pub imports: Imports,
-    pub report: Report,
-}
-
-impl<'a> Site<'a> {
-    pub fn new(lowering: &'a Lowering, function: Global) -> Self {
-        Self { lowering, function, imports: Imports::default(), report: Report::default() }
-    }
-
-    /// Builds what stands for `inst`. If that fails, the obstacle is noted.
-    pub fn emit<R>(&mut self, builder: &mut Builder<'_>, inst: Inst, build: impl FnOnce(&Emitter<'_, '_>) -> R) -> R {
-        let emitter = Emitter {
-            module: builder.module,
-            lowering: self.lowering,
-            function: self.function,
-            fast_math: builder.body[inst].flags & Flags::FAST,
-            builder: RefCell::new(builder),
-            imports: RefCell::new(&mut self.imports),
-            fault: OnceCell::new(),
-        };
-        let result = build(&emitter);
-        if let Some(fault) = emitter.fault.into_inner() {
-            self.refuse(builder, inst, fault);
-        }
-        result
-    }
-
-    /// Replaces an instruction by what `build` makes of its operands, and counts that under a name.
-    pub fn replace(
-        &mut self,
-        builder: &mut Builder<'_>,
-        inst: Inst,
-        construct: &'static str,
-        build: impl FnOnce(&Emitter<'_, '_>, &[Value]) -> Value,
-    ) -> Edit {
-        let operands = smallvec::SmallVec::<[Value; 8]>::from_slice(builder.body.operands(inst));
-        let bound = builder.body.inst_bound();
-        let value = self.emit(builder, inst, |emitter| build(emitter, &operands));
-        let has_result = builder.body[inst].ty != Type::VOID;
-        if has_result || builder.body.inst_bound() > bound {
-            self.report.tally.lowered(construct);
-        } else {
-            self.report.tally.dropped(construct);
-        }
-        if has_result { Edit::Replace(value) } else { Edit::Remove }
-    }
-
-    pub fn refuse(&mut self, builder: &Builder<'_>, inst: Inst, fault: String) {
-        self.report.obstacles.push(Obstacle::at(builder.module, self.function, Some((builder.body, inst)), fault));
-    }
-}
-
-/// Ends a pass: gathers the reports of its bodies, and declares what they call.
-pub(super) fn gather<'a>(module: &mut Module, sites: impl IntoIterator<Item = Site<'a>>, report: &mut Report) {
-    let imports = sites.into_iter().map(|site| {
-        report.merge(site.report);
-        (site.function, site.imports)
-    });
-    super::imports::declare(module, imports);
-}
-
-/// Appends instructions that the target has. After a [refusal](Self::refuse) what it builds is nonsense.
-pub(super) struct Emitter<'a, 'm> {
+/// Appends instructions for a pass `P`. After a [refusal](Self::refuse) what it builds is well typed, but nonsense.
+pub(crate) struct Emitter<'a, 'm, P = ()> {
     pub module: &'m Module,
-    pub lowering: &'a Lowering,
+    pub pass: &'a P,
     pub function: Global,
     /// The flags of the instruction that is replaced.
     pub fast_math: Flags,
     builder: RefCell<&'a mut Builder<'m>>,
     imports: RefCell<&'a mut Imports>,
     fault: OnceCell<String>,
+}
+
+impl<'a, 'm, P> Emitter<'a, 'm, P> {
+    pub(super) fn new(
+        builder: &'a mut Builder<'m>,
+        imports: &'a mut Imports,
+        pass: &'a P,
+        function: Global,
+        replaced: Inst,
+    ) -> Self {
+        Self {
+            module: builder.module,
+            pass,
+            function,
+            fast_math: builder.body[replaced].flags & Flags::FAST,
+            builder: RefCell::new(builder),
+            imports: RefCell::new(imports),
+            fault: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn into_fault(self) -> Option<String> {
+        self.fault.into_inner()
+    }
 }
 
 macro_rules! integer_operations {
@@ -116,7 +71,7 @@ macro_rules! integer_operations {
 }
 
 /// Single instructions.
-impl<'m> Emitter<'_, 'm> {
+impl<'m, P> Emitter<'_, 'm, P> {
     integer_operations! {
         add = Add, sub = Sub, mul = Mul, and = And, or = Or, xor = Xor, shl = Shl, lshr = LShr, ashr = AShr,
     }
@@ -175,7 +130,7 @@ impl<'m> Emitter<'_, 'm> {
 
     /// The same bits as another type.
     pub fn reinterpret(&self, value: Value, ty: Type) -> Value {
-        self.cast(reinterpreting(self.module, self.ty(value), ty), value, ty)
+        self.build(|builder| builder.reinterpret(value, ty))
     }
 
     /// An integer, or each lane, cut or extended to a width.
@@ -186,14 +141,12 @@ impl<'m> Emitter<'_, 'm> {
 
     /// Calls a function by name.
     pub fn import(&self, name: impl Into<BString>, result: Type, arguments: &[Value]) -> Value {
-        let params: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
-        let signature = self.module.types.function(result, params);
-        self.build(|builder| self.imports.borrow_mut().call(builder, name.into(), signature, arguments))
+        self.build(|builder| self.imports.borrow_mut().call(builder, name.into(), result, arguments))
     }
 }
 
 /// Vectors and aggregates.
-impl Emitter<'_, '_> {
+impl<P> Emitter<'_, '_, P> {
     /// The lanes or members of a value that is to be taken apart.
     pub fn member_count(&self, ty: Type) -> u32 {
         match self.module.types.member_count(ty) {
@@ -224,9 +177,11 @@ impl Emitter<'_, '_> {
 
     /// A vector or an aggregate from its members.
     pub fn assemble(&self, ty: Type, members: impl IntoIterator<Item = Value>) -> Value {
-        let insert = if self.module.types.lanes(ty).is_some() { Builder::insert_lane } else { Builder::insert_value };
-        let put = |whole, (member, index)| self.build(|builder| insert(builder, whole, member, index));
-        members.into_iter().zip(0..).fold(self.module.undef(ty), put)
+        let mut whole = self.module.undef(ty);
+        for (member, index) in members.into_iter().zip(0..) {
+            whole = self.build(|builder| builder.insert_member(whole, member, index));
+        }
+        whole
     }
 
     /// Applies a scalar operation to scalars, or to each lane of the operands that are vectors.
@@ -259,7 +214,7 @@ impl Emitter<'_, '_> {
 }
 
 /// Control flow.
-impl Emitter<'_, '_> {
+impl<P> Emitter<'_, '_, P> {
     /// A loop that runs at least once. `step` returns whether to go on, and the next state.
     pub fn repeat<const N: usize>(
         &self,

@@ -1,0 +1,109 @@
+//! What old back ends and optimisers get wrong, or do otherwise than new ones, although they read the IR.
+//!
+//! What a version cannot read at all is a [`pointee_ir::Feature`].
+
+use pointee_ir::Arch::{self, *};
+use pointee_ir::Versions;
+
+/// Defines [`Defect`] from rows of `Variant [on Arch | …] [since N] until N`. A row without machines is for all.
+macro_rules! defects {
+    ($($(#[$meta:meta])* $variant:ident $(on $($arch:ident)|+)? $(: since $since:literal)? => $until:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum Defect {
+            $($(#[$meta])* $variant,)*
+        }
+
+        impl Defect {
+            /// The versions that have the defect on a machine, if any does.
+            #[inline]
+            pub fn versions(self, arch: Arch) -> Option<Versions> {
+                match (self, arch) {
+                    $((Self::$variant, defects!(@machines $($($arch)|+)?)) => {
+                        Some(Versions::ALL$(.since($since))?.until($until))
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    };
+    (@machines) => { _ };
+    (@machines $($arch:ident)|+) => { $($arch)|+ };
+}
+
+// Each row ends with the last version that has the defect.
+defects! {
+    // Calling conventions and layouts
+
+    /// `half` travels in general registers, and is computed by routines that libgcc lacks.
+    HalfInGeneralRegisters on X86 | X86_64 => 14,
+    /// `bfloat` stops the back end, or is rounded toward zero.
+    NoBFloatOnX86 on X86_64 => 17,
+    /// `bfloat` can be moved, but not computed with.
+    NoBFloatOnAArch64 on AArch64 => 18,
+    /// An `i128` argument is split between the last register and the stack, and aligned there to 8 bytes.
+    SplitsI128 on X86_64 => 17,
+    /// The register that an `i128` argument leaves over goes to no later one.
+    WastesRegisterAfterI128 on X86_64 => 19,
+    /// `fp128` travels in vector registers only if MMX is on.
+    QuadNeedsMmx on X86_64 => 9,
+    /// The address spaces of `__ptr32` and `__ptr64` are taken for ordinary ones.
+    NoMixedPointers on X86 | X86_64 => 9,
+
+    // Libraries
+
+    /// `fp128` goes to the functions for `long double`, which is another type.
+    MisnamesQuadLibrary on X86 | X86_64 => 19,
+    /// 128-bit atomics without `cmpxchg16b` call `__sync_*_16`, which no library has.
+    CallsSync16 on X86_64 => 18,
+    /// A signed product wider than a pointer calls `__mulo?i4`, which libgcc lacks.
+    CallsMuloOnX86 on X86 | X86_64 => 13,
+    /// The same, on the machines where it took longer.
+    CallsMulo => 19,
+
+    // Instructions
+
+    /// Division above the width of the runtime library stops the back end.
+    NoWideDivision => 15,
+    NoWideVectorDivision => 18,
+    /// Conversions between floats and such integers stop the back end, or round wrongly.
+    MisconvertsWideIntegers => 22,
+    NoWideUnsignedOverflow => 8,
+    NoQuadToHalf on AArch64 => 11,
+    NoFloatExchange => 12,
+    /// The back end takes `freeze` for a copy, and so may see two values.
+    IgnoresFreeze => 11,
+    /// `dso_local_equivalent` and `no_cfi` do not parse or compile everywhere.
+    NoFunctionWrappers => 15,
+    /// A label of `asm goto` is told by its block, so two with one block are confused.
+    ConfusesLabels => 14,
+
+    // Intrinsics
+
+    /// The back end leaves the intrinsic to a pass that may not run, or has no code for it.
+    NoGenericExpansion => 21,
+    /// `llvm.fshl.i24` takes the amount modulo 32.
+    WrongOddFunnelShifts => 21,
+    NoMinimum => 18,
+    NoVectorRounding => 19,
+    NoSaturatingConversions => 13,
+    NoExpandingAccesses => 8,
+    /// A `fast` sum ignores its start value, and `<3 x i32>` loses a lane.
+    WrongReductions => 11,
+    WrongBitReductions => 16,
+    /// The scopes of asynchronous exceptions are read, but make no tables.
+    NoAsynchronousScopes => 16,
+    /// Coroutines are split by another protocol.
+    OldCoroutines => 14,
+
+    // Optimisers
+
+    /// A call that writes nothing is deleted, even if it may not return.
+    DeletesReadOnlyCalls => 15,
+
+    // Objects
+
+    /// ELF has only the comdat `any`.
+    OnlyAnyComdats => 12,
+    /// Bitcode loses the discriminator of a variant part, and the back end then stops.
+    LosesDiscriminators => 7,
+}
