@@ -3,7 +3,6 @@
 #![allow(unsafe_code, reason = "C passes raw pointers and looks symbols up by name")]
 
 use std::ffi::{CStr, CString, c_char, c_void};
-use std::panic::{self, AssertUnwindSafe};
 
 use pointee::types::{self, Filter};
 use pointee::{Error, Format, Module, Target};
@@ -113,10 +112,9 @@ unsafe fn bytes<'a>(start: *const c_void, size: usize) -> &'a [u8] {
 fn run(job: impl FnOnce(&mut Vec<u8>) -> pointee::Result<Module>) -> Box<PointeeResult> {
     let mut data = Vec::new();
     // A panic must not end the caller's process.
-    let (status, message) = match panic::catch_unwind(AssertUnwindSafe(|| job(&mut data))) {
-        Ok(Ok(module)) => (PointeeStatus::Done, [&module.log().warnings[..], &module.log().notes].concat().join("\n")),
-        Ok(Err(error)) => (status_of(&error), error.to_string()),
-        Err(_) => (PointeeStatus::Bug, "pointee panicked, which is a bug".into()),
+    let (status, message) = match pointee::catching_bugs(|| job(&mut data)) {
+        Ok(module) => (PointeeStatus::Done, [&module.log().warnings[..], &module.log().notes].concat().join("\n")),
+        Err(error) => (status_of(&error), error.to_string()),
     };
     if !matches!(status, PointeeStatus::Done) {
         data = Vec::new();
@@ -128,7 +126,7 @@ fn run(job: impl FnOnce(&mut Vec<u8>) -> pointee::Result<Module>) -> Box<Pointee
 fn status_of(error: &Error) -> PointeeStatus {
     match error {
         Error::Argument(_) => PointeeStatus::BadArgument,
-        Error::Bug(_) => PointeeStatus::Bug,
+        _ if error.is_bug() => PointeeStatus::Bug,
         Error::Refused(_) => PointeeStatus::Refused,
         _ => PointeeStatus::BadInput,
     }

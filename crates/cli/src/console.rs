@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use indicatif::{ProgressBar, ProgressStyle};
-use pointee::{Error, Log};
+use pointee::{Error, Log, catching_bugs};
 use rayon::prelude::*;
 
 /// Below this many bytes of input, starting threads costs more than they save.
@@ -56,10 +56,14 @@ impl Console {
     }
 
     /// Runs a job on each input in parallel, and returns the results in order.
-    pub fn map<T: Send>(&self, inputs: &[PathBuf], job: impl Fn(&Path) -> T + Sync) -> Vec<T> {
+    pub fn map<T: Send>(
+        &self,
+        inputs: &[PathBuf],
+        job: impl Fn(&Path) -> pointee::Result<T> + Sync,
+    ) -> Vec<pointee::Result<T>> {
         self.prepare_for(inputs);
         let run = |input: &PathBuf| {
-            let result = job(input);
+            let result = catching_bugs(|| job(input));
             self.progress.inc(1);
             result
         };
@@ -102,7 +106,7 @@ impl Console {
         let status = match error {
             Error::Write { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => return Status::Done,
             Error::Argument(_) => Status::BadUsage,
-            Error::Bug(_) => Status::Bug,
+            _ if error.is_bug() => Status::Bug,
             _ => Status::BadInput,
         };
         let title = match (error, &input) {
@@ -144,7 +148,7 @@ fn advice(error: &Error) -> Option<String> {
             let rest = if names.len() > LISTED_MODULES { "\n   …" } else { "" };
             format!("pick one with `--module`, by its number or its name:{lines}{rest}")
         }
-        Error::Bug(_) => "please report it, with the input and the command".into(),
+        _ if error.is_bug() => "please report it, with the input and the command".into(),
         _ => return None,
     })
 }

@@ -136,6 +136,35 @@ fn replacing_a_file_keeps_its_link_and_its_permissions() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(unix)]
+#[test]
+fn streams_and_links_are_written_through() {
+    use std::os::unix::fs::symlink;
+    let folder = Folder::with(&[("in.ll", b"@g = global i8 0"), ("log", b"earlier\n"), ("one.ll", b"old")]);
+    let log = fs::OpenOptions::new().append(true).open(folder.0.path().join("log")).unwrap();
+    assert!(folder.command(&["convert", "in.ll", "-o", "/dev/stdout"]).stdout(log).status().unwrap().success());
+    symlink("missing.ll", folder.0.path().join("dangling.ll")).unwrap();
+    fs::hard_link(folder.0.path().join("one.ll"), folder.0.path().join("other.ll")).unwrap();
+    for output in ["dangling.ll", "one.ll"] {
+        folder.succeeds(&["convert", "in.ll", "-o", output]);
+    }
+    let expected = folder.succeeds(&["convert", "in.ll"]);
+    assert_eq!(folder.read("log"), [b"earlier\n", &expected[..]].concat());
+    assert_eq!([folder.read("missing.ll"), folder.read("other.ll")], [expected.clone(), expected]);
+    assert!(folder.0.path().join("dangling.ll").is_symlink());
+}
+
+#[test]
+fn an_output_has_no_name_while_it_is_written() {
+    let folder = Folder::with(&[]);
+    let written = pointee::replace_file(folder.0.path().join("out.ll"), |_| {
+        assert_eq!(folder.names(""), [""; 0]);
+        Ok(())
+    });
+    written.unwrap();
+    assert_eq!(folder.names(""), ["out.ll"]);
+}
+
 #[test]
 fn a_closed_pipe_ends_the_command_quietly() {
     let large: String = (0..5000).map(|number| GET.replace("get", &format!("get{number}"))).collect();

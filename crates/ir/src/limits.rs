@@ -20,6 +20,8 @@ pub const MAX_EXPANDED_LANES: u32 = 1 << 16;
 pub const MAX_EXPANSION: usize = 64;
 /// Bytes that any bitcode may stand for in those, whatever its size.
 pub const EXPANSION_ALLOWANCE: usize = 1 << 28;
+/// Bytes of a demangled name, which back references can make exponential in its symbol. A longer one is cut.
+pub const MAX_NAME_BYTES: usize = 1 << 10;
 
 /// How large a type or constant is when spelled out, which sharing can make exponential in its encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -149,7 +149,9 @@ impl Module {
             ValueKind::Const(constant) => self.constants[constant].ty,
             ValueKind::Block(_) => Type::LABEL,
             ValueKind::Wrapped(_) | ValueKind::Metadata(_) => Type::METADATA,
-            ValueKind::Inst(_) | ValueKind::Param(_) | ValueKind::Pending(_) => {
+            // A reader may show a body that it could not finish.
+            ValueKind::Pending(_) => Type::VOID,
+            ValueKind::Inst(_) | ValueKind::Param(_) => {
                 panic!("{value:?} has no type outside a body")
             }
         }

@@ -1,6 +1,7 @@
 //! What can go wrong, with the place where it does.
 
 use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::{fmt, io};
 
@@ -88,9 +89,27 @@ pub enum Error {
     /// A fault of pointee's own: what it made does not verify.
     #[error("pointee made an invalid module, which is a bug: {0}")]
     Bug(Box<Error>),
+    /// A fault of pointee's own: something that it relies on does not hold.
+    #[error("pointee found one of its invariants broken, which is a bug: {0}")]
+    BrokenInvariant(String),
+}
+
+/// Runs a job, and turns a panic in it into [`Error::BrokenInvariant`].
+///
+/// The jobs that turn a module into another do this themselves. The command, Python and C do it for every job.
+pub fn catching_bugs<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(Error::BrokenInvariant(text.unwrap_or("no message").into()))
+    })
 }
 
 impl Error {
+    /// Whether the fault is pointee's, and not the input's or the caller's.
+    pub fn is_bug(&self) -> bool {
+        matches!(self, Self::Bug(_) | Self::BrokenInvariant(_))
+    }
+
     /// The lines that the error points at.
     pub fn excerpt(&self) -> Option<&Excerpt> {
         match self {
@@ -204,5 +223,14 @@ impl fmt::Display for SourceLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)?;
         if self.column == 0 { Ok(()) } else { write!(f, ":{}", self.column) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_on_any_thread_becomes_a_bug() {
+        let error = super::catching_bugs(|| Ok(rayon::join(|| (), || assert_eq!(1 + 1, 3, "arithmetic")))).unwrap_err();
+        assert!(error.is_bug() && error.to_string().contains("arithmetic"), "{error}");
     }
 }

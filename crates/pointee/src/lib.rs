@@ -18,17 +18,20 @@
 #![warn(missing_docs)]
 
 mod error;
+mod input;
 mod module;
 pub mod opt;
+mod output;
 pub mod provenance;
 mod read;
 mod target;
 pub mod types;
 mod write;
 
-pub use error::{Error, Excerpt, Obstacle, Result, SourceLine};
+pub use error::{Error, Excerpt, Obstacle, Result, SourceLine, catching_bugs};
 pub use module::{Log, Module};
+pub use output::replace_file;
 pub use pointee_transform::{Action, Change};
 pub use read::Reader;
 pub use target::Target;
-pub use write::{Format, replace_file};
+pub use write::Format;

@@ -9,7 +9,7 @@ use pointee_transform::{Outcome, Refusal, lower, retype, upgrade};
 
 use crate::target::version_in;
 use crate::types::Hints;
-use crate::{Change, Error, Reader, Result, Target};
+use crate::{Change, Error, Reader, Result, Target, catching_bugs};
 
 /// A module of LLVM IR that has passed the verifier.
 #[derive(Clone)]
@@ -93,8 +93,10 @@ impl Module {
         run: impl FnOnce(&mut ir::Module, &mut Outcome) -> Result<(), Refusal>,
     ) -> Result<Self> {
         let mut outcome = Outcome::default();
-        run(&mut self.ir, &mut outcome)?;
-        self.verify_own_work()?;
+        catching_bugs(|| {
+            run(&mut self.ir, &mut outcome)?;
+            self.verify_own_work()
+        })?;
         for (change, count) in outcome.changes() {
             *self.log.changes.entry(change.clone()).or_default() += count;
         }

@@ -1,26 +1,19 @@
 //! From bytes to verified modules.
 
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, Read};
-use std::ops::Deref;
 use std::path::Path;
 
 use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
-use memmap2::Mmap;
 use pointee_bitcode::{ErrorKind, Unit};
-use pointee_ir::limits::MAX_INPUT_BYTES;
 use pointee_ir::{self as ir, Version};
 use pointee_transform::upgrade::strip_debug_info_as;
 use pointee_verify::{Findings, verify, verify_as_written};
-use rayon::iter::Either;
 use rayon::prelude::*;
 
 use crate::target::version_in;
 use crate::{Error, Excerpt, Log, Module, Result};
 
-const WORTH_MAPPING: u64 = 1 << 20;
 const HOW_TO_COMPILE: &str = "get IR with `clang -c -emit-llvm -g` or `rustc --emit=llvm-bc -g`";
 
 /// Reads text, bitcode, and the object files, archives and containers that hold bitcode, each known by its content.
@@ -50,10 +43,10 @@ impl Reader {
         Self { pick: Some(module.into()), ..self }
     }
 
-    /// The bytes of a file, or of standard input for `-`. A large file is mapped, and must not change while they live.
-    pub fn load<P: AsRef<Path>>(path: P) -> Result<impl Deref<Target = [u8]> + Send + use<P>> {
+    /// The bytes of a file, or of standard input for `-`.
+    pub fn load(path: impl AsRef<Path>) -> Result<Vec<u8>> {
         let path = path.as_ref();
-        load(path).map_err(|source| Error::Read { path: path.into(), source })
+        crate::input::load(path).map_err(|source| Error::Read { path: path.into(), source })
     }
 
     /// Reads and verifies the one module of an input, or the one that was picked.
@@ -150,27 +143,6 @@ impl Reader {
             }
         }
         Ok(Module { ir: Box::new(ir), log })
-    }
-}
-
-fn load(path: &Path) -> io::Result<Either<Mmap, Vec<u8>>> {
-    const LIMIT: u64 = MAX_INPUT_BYTES as u64;
-    let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, "an input must be smaller than 4 GiB");
-    let read = |source: &mut dyn Read, size| {
-        let mut bytes = Vec::with_capacity(size);
-        let is_whole = source.take(LIMIT + 1).read_to_end(&mut bytes)? as u64 <= LIMIT;
-        if is_whole { Ok(Either::Right(bytes)) } else { Err(too_large()) }
-    };
-    if path == "-" {
-        return read(&mut io::stdin(), 0);
-    }
-    let mut file = File::open(path)?;
-    match file.metadata()?.len() {
-        size @ ..WORTH_MAPPING => read(&mut file, size as usize),
-        // SAFETY: like LLVM, we trust that nothing rewrites an input in place while it is read.
-        #[allow(unsafe_code, reason = "copying a file is serial, and takes up to a tenth of a job on two threads")]
-        WORTH_MAPPING..=LIMIT => unsafe { Mmap::map(&file) }.map(Either::Left),
-        _ => Err(too_large()),
     }
 }
 

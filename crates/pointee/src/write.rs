@@ -1,13 +1,12 @@
 //! From a module to bytes and files.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use bstr::ByteVec;
 use pointee_ir::Version;
 
-use crate::{Error, Module, Result};
+use crate::{Error, Module, Result, replace_file};
 
 /// The two encodings of IR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +37,7 @@ impl Module {
     /// The module as text.
     pub fn to_text(&self) -> String {
         let mut text = Vec::new();
-        // Writing to memory cannot fail.
-        let _ = pointee_text::print(&self.ir, &mut text);
+        pointee_text::print(&self.ir, &mut text).expect("writing to memory cannot fail");
         text.into_string_lossy()
     }
 
@@ -70,29 +68,4 @@ impl Module {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         replace_file(&path, |file| self.write(Format::of(&path), file))
     }
-}
-
-/// Has `write` fill a new file, which takes the place of `path` only if all goes well.
-///
-/// A symbolic link is followed and permissions are kept. A device or pipe is written directly.
-pub fn replace_file(path: impl AsRef<Path>, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
-    let path = path.as_ref();
-    let failed = |source: io::Error| Error::Write { path: Some(path.into()), source };
-    let write = |file: &mut File| match write(file) {
-        Err(Error::Write { source, .. }) => Err(failed(source)),
-        result => result,
-    };
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return write(&mut File::create(path).map_err(failed)?);
-    }
-    let destination = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-    let folder = destination.parent().unwrap_or(&destination);
-    let mut file =
-        tempfile::Builder::new().prefix(".pointee").make_in(folder, |name| File::create_new(name)).map_err(failed)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions()).map_err(failed)?;
-    }
-    write(file.as_file_mut())?;
-    file.persist(destination).map(drop).map_err(|error| failed(error.error))
 }

@@ -37,7 +37,7 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
         Error::Hint { line, .. } => HintError::new_err((text, line)),
         Error::NotFound(_) => NotFoundError::new_err(text),
         Error::Argument(_) | Error::NeedsRetyping(_) | Error::AlreadyTyped => PyValueError::new_err(text),
-        Error::Bug(_) => InternalError::new_err(text),
+        Error::Bug(_) | Error::BrokenInvariant(_) => InternalError::new_err(text),
         Error::NotIr { advice, .. } => InputError::new_err(format!("{text}; {advice}")),
         Error::SeveralModules(names) => InputError::new_err(format!("{text} with `pick`: {names:?}")),
         _ => InputError::new_err(text),

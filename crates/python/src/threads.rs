@@ -11,7 +11,7 @@ use crate::errors::raise;
 /// Runs a job on the package's threads while other Python threads go on.
 pub fn run<T: Send>(py: Python<'_>, job: impl FnOnce() -> pointee::Result<T> + Send) -> PyResult<T> {
     let pool = pool()?;
-    py.detach(|| pool.install(job)).map_err(|error| raise(py, error))
+    py.detach(|| pool.install(|| pointee::catching_bugs(job))).map_err(|error| raise(py, error))
 }
 
 /// A pool per process, since a child of `multiprocessing` inherits its parent's pool but not its threads.

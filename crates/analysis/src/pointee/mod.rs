@@ -159,7 +159,7 @@ impl Pointees {
     /// it points to the typed twin of what is allocated, or to what its uses show an array of bytes to be.
     pub fn value(&self, _module: &Module, function: Global, value: Value) -> Type {
         let ty = |function: &Function| function.types.get(facts::position(function.param_count, value)?).copied();
-        self.functions[function].as_ref().and_then(ty).unwrap_or(Type::I8_PTR)
+        self.functions[function].as_ref().and_then(ty).expect("the value was in its function during the analysis")
     }
 
     /// Every named struct that an answer can mention, in a fixed order and with no name twice.

@@ -60,7 +60,7 @@ fn msvc_symbols() {
         assert_eq!(pointers(windows, result, symbol, params), expected, "{symbol}");
     }
     let text = format!("{windows} @\"?root@@3PEAUNode@@EA\" = global ptr null");
-    expect(&text, &[("?root@@3PEAUNode@@EA", "struct Node *", MangledName)]);
+    expect(&text, &[("?root@@3PEAUNode@@EA", "Node *", MangledName)]);
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, console: &Console) -> Status {
-        let result = match self {
+        let result = pointee::catching_bugs(|| match self {
             Self::Retype(command) => command.run(console),
             Self::Convert(command) => command.run(console),
             Self::Check(command) => command.run(console),
@@ -42,7 +42,7 @@ impl Command {
             Self::Opt(command) => command.run(console),
             Self::Completions(command) => command.run(console),
             Self::Man(command) => command.run(console),
-        };
+        });
         result.unwrap_or_else(|error| console.error(None, &error))
     }
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use pointee_analysis::mangling::demangled;
 use pointee_analysis::pointee::{self as recovery, Allocator, Pointees, Recovered, Slot};
 use pointee_ir::{self as ir, Global, Inst, Op, Type, TypeKind, Value, ValueKind};
 use rayon::prelude::*;
 
 use super::facts::*;
 use super::locals::Variables;
-use super::names::demangled;
 use super::{Analysis, Confidence, Evidence, Function};
 use crate::SourceLine;
 

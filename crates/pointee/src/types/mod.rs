@@ -26,7 +26,6 @@ mod hints;
 mod json;
 mod listing;
 mod locals;
-mod names;
 mod path;
 mod report;
 mod walk;

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use pointee_analysis::mangling::demangled;
 use pointee_analysis::pointee::Slot;
 use pointee_ir::{self as ir, Body, Global, Inst, Op, Param, ValueKind};
 
 use super::describe::Describer;
 use super::locals::{GlobalUsers, is_debug_info};
-use super::names::demangled;
 use super::{Allocation, Analysis, Answer, Entry, FieldPath, FunctionFacts, IndirectCall, Struct};
 use crate::SourceLine;
 

@@ -12,7 +12,7 @@ use super::instruction::Operands;
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::scope::checked_name;
-use super::{Result, fail};
+use super::{Result, TOO_OLD, fail};
 
 /// A call of an intrinsic that the module does not declare, whose callee is yet to be set.
 pub struct Undeclared {
@@ -57,7 +57,13 @@ impl Parser<'_, '_> {
         let site = CallSite::new(signature, operands.values.len() - 1);
         sets[0] = self.attributes(Site::Function)?;
         let (attrs, bundles) = (self.attribute_list(sets), self.bundles(operands)?);
-        operands.values[0] = self.resolve_callee(callee, signature, space)?;
+        // `call i32 (...)* @printf` stated the type of the callee's address.
+        let states_address =
+            self.module.types.pointee(stated).is_some_and(|ty| self.module.types.signature(ty).is_some());
+        operands.values[0] = match self.resolve_callee(callee, signature, space) {
+            Err(error) if states_address => return fail(error.span, TOO_OLD),
+            callee => callee?,
+        };
 
         if !matches!(op, Op::Call(_)) {
             self.expect_word("to")?;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::lexer::{Kind, Token};
 use super::parser::Parser;
-use super::{Result, fail};
+use super::{Result, TOO_OLD, fail};
 
 /// The operands so far, with the types that the text gives them.
 #[derive(Default)]
@@ -194,6 +194,10 @@ impl Parser<'_, '_> {
     #[inline]
     pub fn pointee_and_address(&mut self, operands: &mut Operands) -> Result<Type> {
         let ty = self.ty()?;
+        // `load i32* %p` left the type to the pointer.
+        if !self.at(Kind::Comma) && self.module.types.pointee(ty).is_some() {
+            return fail(self.token, TOO_OLD);
+        }
         self.expect(Kind::Comma)?;
         self.operand(operands).map(|_| ty)
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::lexer::Kind;
 use super::parser::Parser;
-use super::{Result, fail};
+use super::{Result, TOO_OLD, fail};
 
 const ARGUMENT_LIST: &[u8] = b"!DIArgList";
 
@@ -78,6 +78,7 @@ impl Parser<'_, '_> {
             None if keyword.text(self.source) == ARGUMENT_LIST => {
                 return fail(keyword, "a `!DIArgList` can only be an operand in a function");
             }
+            None if self.word() == b"metadata" => return fail(keyword, TOO_OLD),
             None => return self.unexpected("a node, such as `!{}` or `!DILocation(…)`"),
             Some(kind) => {
                 self.require(keyword, kind.versions())?;

@@ -42,6 +42,9 @@ pub struct Error {
     pub span: Range<usize>,
 }
 
+const TOO_OLD: &str =
+    "this is the syntax from before LLVM 3.7, which is not read; assemble it with that version's `llvm-as` instead";
+
 /// The error is boxed to keep the result of every small step in registers.
 type Result<T> = std::result::Result<T, Box<Error>>;
 

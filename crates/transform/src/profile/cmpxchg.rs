@@ -59,16 +59,17 @@ fn within_word(site: &mut Site<'_, '_>, ty: Type, [address, expected, new]: [Val
     let guess = site.load(Type::I32, word, Access::aligned(word_align));
     let guess = site.binary(And, guess, outside);
 
-    let (flags, failed) = (site.body[site.inst].flags, module.int(Type::I1, 0));
-    let [_, old, replaced] = site.compose(|e| {
-        e.repeat([guess, guess, failed], |[neighbours, ..]| {
+    let (flags, mut last_attempt) = (site.body[site.inst].flags, None);
+    site.compose(|e| {
+        e.repeat([guess], |[neighbours]| {
             let operands = [word, e.or(neighbours, expected), e.or(neighbours, new)];
             let pair = e.build(|builder| builder.emit(op, flags, &operands));
-            let [old, replaced] = [0, 1].map(|index| e.member(pair, index));
+            let [old, _] = *last_attempt.insert([0, 1].map(|index| e.member(pair, index)));
             let found = e.and(old, outside);
-            (e.icmp(IntPredicate::Ne, found, neighbours), [found, old, replaced])
+            (e.icmp(IntPredicate::Ne, found, neighbours), [found])
         })
     });
+    let [old, replaced] = last_attempt.expect("the loop has a body");
     let old = site.binary(BinaryOp::LShr, old, shift);
     [site.cast(CastOp::Trunc, old, ty), replaced]
 }

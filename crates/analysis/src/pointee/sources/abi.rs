@@ -6,6 +6,7 @@
 use pointee_ir::{AttrKind, AttrSet, Global, Module, Type};
 use smallvec::SmallVec;
 
+use crate::mangling::Receiver;
 use crate::pointee::evidence::{Evidence, Link};
 use crate::pointee::solve::Solver;
 use crate::pointee::table::{Table, Term, Var};
@@ -24,15 +25,6 @@ pub enum Passed {
     Indirect(Term),
     Nothing,
     Unknown,
-}
-
-/// Whether a function takes a `this` that is not among its parameters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Receiver {
-    None,
-    /// It is in a scope that may be a class or a namespace, and may be static.
-    Possible,
-    Certain,
 }
 
 /// A function as the source has it.

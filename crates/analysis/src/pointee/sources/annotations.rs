@@ -4,7 +4,7 @@ use bstr::BStr;
 use foldhash::HashMap;
 use pointee_ir::{Attachment, AttachmentKind, AttrKind, AttrSet, Global, Inst, Md, MdData, Node, Type};
 
-use super::itanium::Names;
+use super::symbols::Symbols;
 use super::written;
 use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::facts::{Place, Reader, Seen};
@@ -20,7 +20,7 @@ pub struct Annotations {
 
 impl Annotations {
     /// Reads the metadata on the module's calls.
-    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Names<'m>, tuples: &[Node<'m>]) -> Self {
+    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Symbols<'m>, tuples: &[Node<'m>]) -> Self {
         let module = solver.module;
         let mut annotations = Self::default();
         for &tuple in tuples.iter().filter(|tuple| tuple.words().len() == 2) {

@@ -5,8 +5,9 @@ use pointee_ir::debug::dwarf::*;
 use pointee_ir::debug::flags::DIFlagTypePassByReference;
 use pointee_ir::{DebugRecord, Field, Global, Inst, Md, Node, NodeKind, Value, Wrapped};
 
-use super::abi::{self, Declared, Passed, Receiver};
+use super::abi::{self, Declared, Passed};
 use super::debug_types::{Importer, has_flag, signature, underlying};
+use crate::mangling::Receiver;
 use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::facts::{Fact, Reader, Seen};
 use crate::pointee::solve::Solver;

@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use foldhash::HashMap;
 use pointee_ir::{Arch, Module, Os};
 
-use super::abi::{self, Declared, Passed, Receiver};
+use super::abi::{self, Declared, Passed};
 use super::written;
+use crate::mangling::Receiver;
 use crate::pointee::evidence::{Evidence, Link};
 use crate::pointee::solve::Solver;
 use crate::pointee::table::{Keyword, Term};

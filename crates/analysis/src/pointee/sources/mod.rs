@@ -9,17 +9,15 @@ pub mod annotations;
 pub mod debug;
 pub mod debug_types;
 pub mod hints;
-mod itanium;
 mod library;
 mod literals;
-mod msvc;
 pub mod other_modules;
 mod scalars;
+mod symbols;
 mod tbaa;
 pub mod vtable;
 mod written;
 
-use bstr::ByteSlice;
 use pointee_ir::debug::dwarf::{DW_LANG_Rust, DW_TAG_typedef};
 use pointee_ir::{AttachmentKind, Field, Md, Module, Node, NodeKind};
 use rayon::prelude::*;
@@ -31,14 +29,8 @@ use self::vtable::Vtables;
 use super::evidence::Link;
 use super::solve::Solver;
 use super::table::Term;
-
-/// Descriptions of types are followed this deep. Only a cycle or an attack goes further.
-pub const DEEPEST: u32 = 96;
-
-/// The next level of a recursion, unless that is too deep.
-pub fn deeper(depth: u32) -> Option<u32> {
-    (depth < DEEPEST).then_some(depth + 1)
-}
+use crate::mangling::is_rust_symbol;
+pub(crate) use crate::mangling::{DEEPEST, deeper};
 
 /// The languages that a module has code of, where they differ from C.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,13 +53,6 @@ impl Languages {
         languages.rust |= units.any(|unit| unit.number(Field::Language) == DW_LANG_Rust);
         languages
     }
-}
-
-/// rustc's older mangling is the Itanium name of a variable whose last part is `h` and a hash.
-fn is_rust_symbol(symbol: &[u8]) -> bool {
-    let is_hashed =
-        || symbol.rfind("17h").is_some_and(|hash| matches!(symbol.get(hash + 19..), Some([b'E'] | [b'E', b'.', ..])));
-    symbol.starts_with(b"_RN") || symbol.starts_with(b"_RI") || symbol.starts_with(b"_ZN") && is_hashed()
 }
 
 /// The metadata that the sources start from, found in one pass.
@@ -124,13 +109,12 @@ impl Sources {
     pub fn read(solver: &mut Solver) -> Self {
         let module = solver.module;
         let nodes = Nodes::of(module);
-        let mut names = itanium::Names::default();
+        let mut names = symbols::Symbols::default();
         let debug = DebugTypes::read(solver, &nodes.typedefs, &nodes.types);
         annotations::read_attributes(solver);
         annotations::read_kernels(solver);
         library::read_prototypes(solver);
         names.read_symbols(solver);
-        msvc::read_symbols(solver);
         allocators::state_wrappers(solver);
         let annotations = Annotations::read(solver, &mut names, &nodes.tuples);
         let tbaa = Tags::read(solver, &mut names, &nodes.tuples);

@@ -6,7 +6,7 @@ use bstr::{BStr, ByteSlice};
 use foldhash::{HashMap, HashSet};
 use pointee_ir::{AttachmentKind, Body, Inst, Md, Module, Node, NodeKind, Type};
 
-use super::itanium::Names;
+use super::symbols::Symbols;
 use super::{deeper, scalars};
 use crate::pointee::evidence::{Evidence, Link, Sign};
 use crate::pointee::solve::Solver;
@@ -93,7 +93,7 @@ impl Tags {
     }
 
     /// Reads the tags among the module's tuples, and adds their structs to the table.
-    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Names<'m>, tuples: &[Node<'m>]) -> Self {
+    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Symbols<'m>, tuples: &[Node<'m>]) -> Self {
         let module = solver.module;
         let as_tag = |tuple: &Node| {
             let offset = module.metadata_int(tuple.element(2)?)?;
@@ -146,7 +146,7 @@ fn has_same_fields(table: &Table, node: RecordId, named: RecordId) -> bool {
 
 struct Importer<'a, 'm> {
     solver: &'a mut Solver<'m>,
-    names: &'a mut Names<'m>,
+    names: &'a mut Symbols<'m>,
     /// The types that something accesses. They are scalars, which a struct of one member looks exactly like.
     accessed: HashSet<Md>,
     terms: HashMap<Md, Option<Term>>,

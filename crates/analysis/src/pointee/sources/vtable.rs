@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use pointee_ir::{Body, ConstKind, Global, Inst, Module, Op, Value, typing};
 
-use super::itanium::Names;
+use super::symbols::Symbols;
 use crate::pointee::evidence::Sign;
 use crate::pointee::facts::{Place, Reader, Seen};
 use crate::pointee::solve::Solver;
@@ -57,7 +57,7 @@ pub struct Vtables {
 }
 
 impl Vtables {
-    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Names<'m>) -> Self {
+    pub fn read<'m>(solver: &mut Solver<'m>, names: &mut Symbols<'m>) -> Self {
         let module = solver.module;
         let mut class_of = |global: Global, prefix: &[u8]| {
             names.mangled_type(solver, module[global].name().strip_prefix(prefix)?)?.record()

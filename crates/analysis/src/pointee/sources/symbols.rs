@@ -1,119 +1,54 @@
-//! Symbols mangled by the Itanium C++ ABI, which spell every parameter's type and the class of `this`.
-
-mod expression;
-mod name;
-mod parse;
-mod spell;
+//! C++ symbols, which spell every parameter's type and the class of `this`.
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
-use pointee_ir::{Global, Type, id};
+use pointee_ir::{Global, Type};
 
-use self::parse::Parser;
-use super::abi::{self, Declared, Passed, Receiver};
+use super::abi::{self, Declared, Passed};
 use super::scalars;
-use crate::pointee::evidence::Evidence;
+use crate::mangling::{Entity, Names, Node, NodeId, Symbol, deeper};
+use crate::pointee::evidence::{Evidence, Link};
 use crate::pointee::solve::Solver;
 use crate::pointee::table::{Keyword, Origin, Term};
 
-id! {
-    /// A [`Node`]. Equal types have equal ids, whichever symbol spells them and however it abbreviates.
-    pub struct NodeId;
-}
-
-/// A type, a name or a template argument.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Node<'m> {
-    /// As C++ spells it.
-    Builtin(&'static str),
-    Const(NodeId),
-    Pointer(NodeId),
-    Reference(NodeId),
-    Array(NodeId, u64),
-    Vector(NodeId, u32),
-    Function {
-        result: NodeId,
-        params: Box<[NodeId]>,
-    },
-    /// Closures and unnamed types have a discriminator for their text.
-    Name {
-        scope: Option<NodeId>,
-        text: &'m [u8],
-        anonymous: bool,
-    },
-    /// The function around a local name, by its mangling.
-    Local(&'m [u8]),
-    Instance {
-        template: NodeId,
-        arguments: Box<[NodeId]>,
-    },
-    Pack(Box<[NodeId]>),
-    Literal(&'m [u8]),
-    /// Something that only the compiler could resolve, such as `typename T::type`.
-    Unknown,
-}
-
-/// What a function's symbol says.
-struct Symbol {
-    /// The class or namespace that it is in.
-    scope: Option<NodeId>,
-    /// Whether it is a constructor, a destructor or has qualifiers, and so takes `this`.
-    is_method: bool,
-    /// Only templates and conversions state it.
-    result: Option<NodeId>,
-    /// `None` if they use a mangling that we do not read.
-    params: Option<Box<[NodeId]>>,
-}
-
-/// The types in all the symbols of a module.
+/// The types in all the symbols of a module, each with its term.
 #[derive(Default)]
-pub struct Names<'m> {
-    nodes: Vec<Node<'m>>,
-    ids: HashMap<Node<'m>, NodeId>,
+pub struct Symbols<'m> {
+    names: Names<'m>,
     terms: HashMap<NodeId, Option<Term>>,
 }
 
-impl<'m> Names<'m> {
-    fn intern(&mut self, node: Node<'m>) -> NodeId {
-        *self.ids.entry(node).or_insert_with_key(|node| {
-            self.nodes.push(node.clone());
-            NodeId::at(self.nodes.len() - 1)
-        })
-    }
-
-    fn node(&self, id: NodeId) -> &Node<'m> {
-        &self.nodes[id.index()]
-    }
-
-    fn unqualified(&self, id: NodeId) -> NodeId {
-        if let Node::Const(inner) = *self.node(id) { inner } else { id }
-    }
-
+impl<'m> Symbols<'m> {
     /// The term of a mangled type, such as follows `_ZTS` or `_ZTV`.
     pub fn mangled_type(&mut self, solver: &mut Solver, mangled: &'m [u8]) -> Option<Term> {
-        let ty = Parser::new(self, mangled).ty()?.node;
+        let ty = self.names.itanium_type(mangled)?;
         self.term(solver, ty, 0)
     }
 
-    /// States the signature of every function that has a mangled name and a pointer still in doubt.
+    /// States the signature of every function with a mangled name and a pointer still in doubt, and Microsoft's variables.
     pub fn read_symbols(&mut self, solver: &mut Solver<'m>) {
-        let functions = solver.module.globals().filter(|&(global, _)| abi::has_open_pointer(solver, global));
-        let symbols: Vec<(Global, Symbol)> = functions
-            .filter_map(|(global, data)| Some((global, Parser::new(self, mangling(data.name())?).symbol()?)))
-            .collect();
+        let mut symbols: Vec<(Global, Symbol)> = Vec::new();
+        for (global, data) in solver.module.globals() {
+            if !abi::has_open_pointer(solver, global) && !(data.variable().is_some() && solver.module.triple.is_msvc())
+            {
+                continue;
+            }
+            match self.names.entity(data.name()) {
+                Some(Entity::Function(symbol)) if data.function().is_some() => symbols.push((global, symbol)),
+                Some(Entity::Variable(ty)) if let Some(term) = self.term(solver, ty, 0) => {
+                    solver.relate(term, solver.table.content(global), Link::Same);
+                }
+                _ => {}
+            }
+        }
         // A name alone does not tell an enum from a class, but the way that it is passed does.
         for (function, symbol) in &symbols {
             self.find_enums(solver, *function, symbol);
         }
         for (function, symbol) in symbols {
-            let receiver = match symbol.scope.filter(|&scope| !self.is_standard_namespace(scope)) {
-                Some(_) if symbol.is_method => Receiver::Certain,
-                Some(_) => Receiver::Possible,
-                None => Receiver::None,
-            };
             let result = symbol.result.map_or(Passed::Unknown, |result| self.passed(solver, result));
             let params = symbol.params.map(|params| params.iter().map(|&param| self.passed(solver, param)).collect());
-            let declared = Declared { receiver, result, params };
+            let declared = Declared { receiver: symbol.receiver, result, params };
             if let Some(this) = abi::apply(solver, function, &declared, Evidence::MangledName)
                 && let Some(class) = symbol.scope.and_then(|scope| self.term(solver, scope, 0))
             {
@@ -122,16 +57,12 @@ impl<'m> Names<'m> {
         }
     }
 
-    fn is_standard_namespace(&self, scope: NodeId) -> bool {
-        matches!(self.node(scope), Node::Name { scope: None, text: b"std", .. })
-    }
-
     /// Takes a named type for an enum where it is passed as a fully defined integer, which no class is.
     fn find_enums(&mut self, solver: &Solver, function: Global, symbol: &Symbol) {
         let params = symbol.params.as_deref().unwrap_or_default();
         let integers = abi::defined_integers(solver.module, function);
         for (&param, integer) in params.iter().rev().zip(integers.rev()) {
-            match (self.node(param), integer) {
+            match (self.names.node(param), integer) {
                 (Node::Name { .. }, Some(integer)) => _ = self.terms.insert(param, Some(Term::Scalar(integer))),
                 // From here on the two lists may be out of step.
                 (Node::Name { .. } | Node::Instance { .. } | Node::Unknown | Node::Builtin("..." | "__int128"), _) => {
@@ -143,7 +74,7 @@ impl<'m> Names<'m> {
     }
 
     fn passed(&mut self, solver: &mut Solver, ty: NodeId) -> Passed {
-        match (self.term(solver, ty, 0), self.node(self.unqualified(ty))) {
+        match (self.term(solver, ty, 0), self.names.node(self.names.unqualified(ty))) {
             (_, Node::Builtin("...")) => Passed::Nothing,
             (Some(term), Node::Reference(_)) => Passed::Reference(term),
             (Some(term), _) => Passed::Value(term),
@@ -155,9 +86,9 @@ impl<'m> Names<'m> {
         if let Some(&term) = self.terms.get(&id) {
             return term;
         }
-        let depth = super::deeper(depth)?;
+        let depth = deeper(depth)?;
         let module = solver.module;
-        let term = match *self.node(id) {
+        let term = match *self.names.node(id) {
             Node::Builtin("decltype(nullptr)") => {
                 Some(solver.table.pointer_to(Some(Term::Void), Evidence::MangledName))
             }
@@ -178,36 +109,28 @@ impl<'m> Names<'m> {
             }
             Node::Name { .. } | Node::Instance { .. } => {
                 let keyword = if solver.languages.cplusplus { Keyword::Class } else { Keyword::Struct };
-                let name = self.spell(id);
+                let name = self.names.spell(id);
                 // Prototypes and hints name global structs too.
-                Some(Term::Record(match self.node(id) {
+                Some(Term::Record(match self.names.node(id) {
                     Node::Name { scope: None, anonymous: false, .. } => {
                         solver.table.record_named(keyword, name.as_bstr())
                     }
                     _ => solver.table.add_record(Origin::Name, keyword, name),
                 }))
             }
-            Node::Local(_) | Node::Pack(_) | Node::Literal(_) | Node::Unknown => None,
+            Node::Local(_) | Node::Pack(_) | Node::Literal(_) | Node::Number(_) | Node::Enum(_) | Node::Unknown => None,
         };
         self.terms.insert(id, term);
         term
     }
 
     fn function(&mut self, solver: &mut Solver, parts: &[NodeId], depth: u32) -> Option<Term> {
-        let variadic = parts.last().is_some_and(|&last| *self.node(last) == Node::Builtin("..."));
-        let part = |&part: &NodeId| match self.node(part) {
+        let variadic = parts.last().is_some_and(|&last| *self.names.node(last) == Node::Builtin("..."));
+        let part = |&part: &NodeId| match self.names.node(part) {
             Node::Builtin("bool") => Some(Term::Scalar(Type::I1)),
             _ => self.term(solver, part, depth),
         };
         let parts: Option<Vec<_>> = parts[..parts.len() - usize::from(variadic)].iter().map(part).collect();
         abi::function_type(&mut solver.table, &parts?, variadic)
     }
-}
-
-/// What follows `_Z` in a C++ function's symbol, unless the optimiser split the function or changed its parameters.
-fn mangling(symbol: &[u8]) -> Option<&[u8]> {
-    let mut pieces = symbol.strip_prefix(b"_Z")?.split(|&byte| byte == b'.');
-    let mangled = pieces.next()?;
-    let only_renames = |piece: &[u8]| piece == b"llvm" || piece == b"__uniq" || piece.iter().all(u8::is_ascii_digit);
-    (!super::is_rust_symbol(symbol) && pieces.all(only_renames)).then_some(mangled)
 }

@@ -1,14 +1,12 @@
-//! Spells a class's name as clang does.
+//! Spells a class's name as clang does. Arguments past [`MAX_NAME_BYTES`] are left out.
 
-use super::{Names, Node, NodeId};
-use crate::pointee::sources::deeper;
+use pointee_ir::limits::MAX_NAME_BYTES;
 
-/// Substitutions can make a name exponentially long. Arguments past this many bytes are left out.
-const LONGEST: usize = 1 << 10;
+use super::{Names, Node, NodeId, deeper};
 
 impl Names<'_> {
     /// The qualified name of a class, which is empty for a closure or an unnamed type.
-    pub(super) fn spell(&self, class: NodeId) -> Vec<u8> {
+    pub fn spell(&self, class: NodeId) -> Vec<u8> {
         let mut text = Vec::new();
         if !matches!(self.node(class), Node::Name { anonymous: true, .. }) {
             self.write(class, &mut text, 0);
@@ -31,6 +29,8 @@ impl Names<'_> {
             &Node::Vector(element, lanes) => suffixed(element, lanes.to_string().as_bytes()),
             Node::Builtin(name) => text.extend_from_slice(name.as_bytes()),
             Node::Literal(digits) => text.extend_from_slice(digits),
+            Node::Number(number) => text.extend_from_slice(number.to_string().as_bytes()),
+            &Node::Enum(name) => self.write(name, text, depth),
             Node::Local(_) | Node::Pack(_) | Node::Unknown => text.push(b'?'),
             &Node::Const(inner) => {
                 text.extend_from_slice(b"const ");
@@ -61,7 +61,7 @@ impl Names<'_> {
     fn write_list(&self, open: &[u8], items: &[NodeId], close: &[u8], text: &mut Vec<u8>, depth: u32) {
         text.extend_from_slice(open);
         for (index, &item) in items.iter().enumerate() {
-            if text.len() > LONGEST {
+            if text.len() > MAX_NAME_BYTES {
                 text.extend_from_slice(b"...");
                 break;
             }

@@ -1,7 +1,7 @@
 //! The grammar of expressions. They say nothing about pointers, but the types in them count as substitutions.
 
-use super::Node;
-use super::parse::{Item, Parser};
+use super::{Item, Parser};
+use crate::mangling::Node;
 
 impl Parser<'_, '_> {
     /// The value of a literal or a template parameter. Any other is unknown.

@@ -1,9 +1,11 @@
-//! The grammar of types and template arguments.
+//! The grammar of the Itanium C++ ABI. This file has its types and template arguments.
+
+mod expression;
+mod name;
 
 use smallvec::SmallVec;
 
-use super::{Names, Node, NodeId};
-use crate::pointee::sources::deeper;
+use super::{Names, Node, NodeId, deeper};
 
 /// A node, and whether its spelling involves a template parameter. A name inside such a scope may be a typedef.
 #[derive(Clone, Copy)]

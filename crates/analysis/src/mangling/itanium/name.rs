@@ -1,7 +1,7 @@
 //! The grammar of names and of whole symbols.
 
-use super::parse::{Item, List, Parser};
-use super::{Node, NodeId, Symbol};
+use super::{Item, List, Parser};
+use crate::mangling::{Node, NodeId, Receiver, Symbol};
 
 /// A name, with what the rest of a function's symbol depends on.
 pub struct Name {
@@ -61,8 +61,15 @@ impl<'m> Parser<'_, 'm> {
             _ => None,
         };
         let params = if states_result && result.is_none() { None } else { self.parameters(ends) };
-        let is_method = name.is_qualified || name.special != Special::No;
-        Some(Symbol { scope: name.scope, is_method, result, params: params.map(|(params, _)| params) })
+        let is_standard = |scope| matches!(self.names.node(scope), Node::Name { scope: None, text: b"std", .. });
+        let receiver = match name.scope {
+            Some(scope) if is_standard(scope) => Receiver::None,
+            // Only methods have qualifiers, or are constructors and destructors.
+            Some(_) if name.is_qualified || name.special != Special::No => Receiver::Certain,
+            Some(_) => Receiver::Possible,
+            None => Receiver::None,
+        };
+        Some(Symbol { scope: name.scope, receiver, result, params: params.map(|(params, _)| params) })
     }
 
     pub fn name(&mut self) -> Option<Name> {

@@ -1,0 +1,2 @@
+; pointee check
+!0 = metadata !{i32 1}
