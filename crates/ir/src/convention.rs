@@ -9,6 +9,9 @@ impl Convention {
     pub const FAST: Self = Self(fastcc as u16);
 }
 
+/// The numbers of `riscv_vls_cc(32)` to `riscv_vls_cc(65536)`.
+pub const RISCV_VECTOR_LENGTHS: std::ops::RangeInclusive<u64> = 112..=123;
+
 names! {
     /// The conventions that have a keyword.
     pub const KEYWORDS {

@@ -62,7 +62,7 @@ pub use layout::{Align, Layout};
 pub use limits::Extent;
 pub use metadata::{Md, MdData, Metadata, Node, Relocation, Word};
 pub use module::{AsmTarget, Module, NamedMetadata};
-pub use module_flag::FlagBehavior;
+pub use module_flag::{FlagBehavior, ModuleFlag};
 pub use opcode::*;
 pub use rewrite::Edit;
 pub use substitute::Substitution;

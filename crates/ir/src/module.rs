@@ -7,6 +7,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use crate::attribute::AttrListData;
 use crate::interner::Interner;
 use crate::layout::LayoutCache;
 use crate::{
@@ -170,6 +171,18 @@ impl Module {
         self[function].function().map_or(AttrSet::EMPTY, |function| self.attrs[function.attrs].function)
     }
 
+    /// Replaces the attributes of a function itself, and keeps those of its result and parameters.
+    pub fn set_function_attrs(&mut self, function: Global, set: AttrSet) {
+        let list = &self.attrs[self[function].function().expect("only a function has these").attrs];
+        if list.function != set {
+            self.set_function_list(function, self.attrs.list(AttrListData { function: set, ..list.clone() }));
+        }
+    }
+
+    pub fn set_function_list(&mut self, function: Global, list: AttrList) {
+        self[function].function_mut().expect("only a function has these").attrs = list;
+    }
+
     /// The intrinsic that an instruction calls.
     #[inline]
     pub fn called_intrinsic(&self, body: &Body, inst: Inst) -> Option<Intrinsic> {
@@ -327,14 +340,6 @@ impl Module {
             self.named_metadata.len() - 1
         });
         &mut self.named_metadata[index].nodes
-    }
-
-    /// The value of an entry of `!llvm.module.flags`.
-    pub fn flag(&self, key: &str) -> Option<Md> {
-        self.named_nodes("llvm.module.flags").iter().find_map(|&flag| {
-            let flag = self.metadata.node(flag)?;
-            if self.metadata.string(flag.element(1)?)? == key { flag.element(2) } else { None }
-        })
     }
 
     /// The integer constant that a piece of metadata holds, as in `!{i32 7}`.

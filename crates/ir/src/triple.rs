@@ -187,6 +187,17 @@ impl Triple {
         self.os == Os::Windows && !["gnu", "mingw", "cyg", "itanium"].iter().any(|start| self.has_part(start))
     }
 
+    /// The width of C's `int`.
+    pub fn int_bits(&self) -> u32 {
+        if matches!(self.arch, Arch::Avr | Arch::Msp430) { 16 } else { 32 }
+    }
+
+    /// Whether C passes an `int` in a 64-bit register, extended by its sign.
+    pub fn extends_ints(&self) -> bool {
+        use Arch::*;
+        matches!(self.arch, LoongArch64 | Mips | Mips64 | PowerPc64 | RiscV64 | Sparc64 | SystemZ | Ve)
+    }
+
     /// Whether objects are in the format of Windows.
     pub fn is_coff(&self) -> bool {
         let states = |format: &str| self.text.ends_with_str(format);

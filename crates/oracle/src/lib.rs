@@ -9,6 +9,10 @@ use std::{env, fs};
 use rayon::prelude::*;
 use tempfile::TempDir;
 
+pub use self::machine::{AARCH64, MACHINES, Machine, X86_64};
+
+mod machine;
+
 /// The result of a step of a case, with a message for the person who must fix it.
 pub type Checked<T = ()> = Result<T, String>;
 
@@ -55,6 +59,19 @@ pub fn run_quietly(command: &mut Command) -> Checked<String> {
     let (out, errors) = output(command)?;
     require!(errors.is_empty(), "{command:?} warned:\n{errors}");
     Ok(out)
+}
+
+/// Fails with the lines that differ.
+pub fn compare(expected: &str, found: &str) -> Checked {
+    let differing = expected.lines().zip(found.lines()).filter(|(a, b)| a != b);
+    let differing: Vec<_> = differing.map(|(expected, found)| format!("{found}, not {expected}")).collect();
+    require!(!expected.is_empty() && expected == found, "the output differs:\n{}", differing.join("\n"));
+    Ok(())
+}
+
+/// The folder `programs/AREA`.
+pub fn programs(area: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("programs").join(area)
 }
 
 /// The folder for tools and programs that outlive a test run.
@@ -145,7 +162,7 @@ pub struct Program {
 impl Program {
     /// The files of `programs/AREA` that have a `build:` line.
     pub fn all(area: &str) -> Vec<Self> {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("programs").join(area);
+        let folder = programs(area);
         let read = |path: PathBuf| Some(Self { source: fs::read_to_string(&path).ok()?, path });
         let entries = fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
         let mut programs: Vec<_> = entries.flatten().filter_map(|entry| read(entry.path())).collect();

@@ -3,6 +3,8 @@
 //! Every transformation takes a valid module. After a refusal the module is in no defined state.
 
 mod annotate;
+mod attribute_lists;
+mod branch_protection;
 mod change;
 mod containing;
 mod detour;

@@ -119,7 +119,7 @@ fn allocations_get_the_verdicts_that_their_homes_are_named_for() {
         let module = parse(source);
         let allocations = homed_allocations(&Program::new(&module));
         for (global, data) in module.globals().filter(|(_, data)| data.name().contains(&b'.') && !data.is_reserved()) {
-            let verdicts = allocations.iter().filter(|found| found.home == global).map(|found| match found.verdict {
+            let verdicts = allocations.iter().filter(|found| found.home == global).map(|found| match &found.verdict {
                 Ok(block) if block.needs_clearing => "cleared".into(),
                 Ok(_) => "static".into(),
                 Err((hindrance, _)) => format!("{hindrance:?}"),

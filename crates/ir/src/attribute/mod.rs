@@ -55,6 +55,10 @@ impl Attribute {
         }
     }
 
+    pub fn string_key(&self) -> Option<&BStr> {
+        self.key().err().map(AsRef::as_ref)
+    }
+
     /// A set holds one attribute per key, in this order.
     fn key(&self) -> Result<AttrKind, &BString> {
         match self {
@@ -191,6 +195,10 @@ impl Attributes {
 
     pub fn without(&self, set: AttrSet, kind: AttrKind) -> AttrSet {
         self.set(self[set].iter().filter(|attribute| attribute.kind() != Some(kind)).cloned())
+    }
+
+    pub fn without_string(&self, set: AttrSet, key: &str) -> AttrSet {
+        self.set(self[set].iter().filter(|attribute| attribute.string_key().is_none_or(|own| own != key)).cloned())
     }
 
     /// A list with each of its sets replaced.

@@ -99,6 +99,7 @@ dated! {
         ReservedFramePointers = "a frame pointer that is only reserved" since 19,
         UnreservedFramePointers = "a frame pointer that leaves do not reserve" since 22,
         DenormalPairs = "a denormal mode for operands" since 11,
+        DynamicDenormals = "the denormal mode `dynamic`" since 17,
         ImplicitSections = "\"implicit-section-name\"" until 18,
 
         // Globals and the module
@@ -187,6 +188,10 @@ dated! {
 
         // Meanings
         EndlessLoops = "a function that may run forever without effects" since 12,
+        HintsAcrossTailCalls = "a `musttail` call whose hints differ from its caller's" since 11,
+        ProtectionDefaults = "branch protection that a module flag gives to each function" since 12 until 18,
+        NvvmAttributes = "a kernel's properties as attributes" since 22,
+        PoisonFromBrokenAttributes = "poison, not undefined behaviour, from an argument that breaks its `nonnull`" since 12,
         PoisonFromBrokenPromises = "poison, not undefined behaviour, from a load that breaks its `!range`" since 16,
     }
 }

@@ -23,6 +23,11 @@ impl Intrinsic {
         name.starts_with(b"llvm.").then(|| Self::longest_match(name)).flatten()
     }
 
+    /// The intrinsic whose newest name is `llvm.` and this.
+    pub fn named(operation: &str) -> Option<Self> {
+        Self::all().find(|intrinsic| intrinsic.name().strip_prefix("llvm.") == Some(operation))
+    }
+
     fn longest_match(name: &[u8]) -> Option<Self> {
         let forms = table::TABLE.iter().flat_map(|&(intrinsic, forms)| forms.iter().map(move |form| (intrinsic, form)));
         let named = forms.filter(|(_, form)| form.goes_by(name));

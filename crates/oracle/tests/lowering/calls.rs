@@ -1,8 +1,8 @@
 //! Calls between lowered code and code that LLVM 22 compiled, with the types whose passing has changed.
 
-use pointee_oracle::{Scratch, check_all};
+use pointee_oracle::{AARCH64, Machine, Scratch, X86_64, check_all, compare};
 
-use crate::machine::{AARCH64, Machine, X86_64, compare};
+use crate::lower;
 
 /// Each type with the integer of its width.
 const TYPES: &[(&str, &str)] = &[
@@ -77,18 +77,19 @@ fn modules() -> [String; 2] {
 
 fn check(machine: &Machine) {
     let shared = Scratch::default();
+    let runtime = machine.compile_c("runtime.c", &shared).unwrap();
     let [callers, callees] = modules();
     let modules = [("callers.ll", callers), ("callees.ll", callees)]
         .map(|(name, text)| machine.assemble(&shared.write(name, text)).unwrap());
-    let new = modules.each_ref().map(|module| machine.compile(module, 22).unwrap());
-    let expected = machine.execute(&[&new[0], &new[1]], &shared).unwrap();
+    let new = modules.each_ref().map(|module| machine.compile(module, 22, "-O1").unwrap());
+    let expected = machine.execute(&[&new[0], &new[1], &runtime], &[], &shared).unwrap();
     let cases: Vec<_> = crate::versions("7 14").into_iter().flat_map(|version| [(version, 0), (version, 1)]).collect();
     check_all(
         &cases,
         |(version, side)| format!("{} for LLVM {version}", ["callers", "callees"][*side]),
         |&(version, side), scratch| {
-            let old = machine.compile(&modules[side], version)?;
-            compare(&expected, &machine.execute(&[&old, &new[1 - side]], scratch)?)
+            let old = machine.compile(&lower(&modules[side], version, "ll")?, version, "-O1")?;
+            compare(&expected, &machine.execute(&[&old, &new[1 - side], &runtime], &[], scratch)?)
         },
     );
 }

@@ -1,8 +1,8 @@
 //! Each row of `operations.txt` on edge values.
 
-use pointee_oracle::{Llvm, Scratch, check_all, run};
+use pointee_oracle::{AARCH64, Llvm, Machine, Scratch, X86_64, check_all, compare, run};
 
-use crate::machine::{AARCH64, Machine, X86_64, compare, lower};
+use crate::lower;
 
 const ROWS: &str = include_str!("../../programs/lowering/operations.txt");
 
@@ -125,10 +125,10 @@ fn module(machine: &Machine) -> String {
             panic!("malformed: {row}")
         };
         let mut types = types.split(' ').peekable();
-        if types.next_if(|word| [X86_64.arch, AARCH64.arch].contains(word)).is_some_and(|arch| arch != machine.arch) {
+        if types.next_if(|word| [X86_64.name, AARCH64.name].contains(word)).is_some_and(|arch| arch != machine.name) {
             continue;
         }
-        for shape in types.filter(|&ty| ty != "x86_fp80" || machine.arch == X86_64.arch).map(Shape::parse) {
+        for shape in types.filter(|&ty| ty != "x86_fp80" || machine.name == X86_64.name).map(Shape::parse) {
             let (number, code) = (table.len(), shape.instantiate(instructions));
             let name = code.replace(['"', '\\'], "'");
             let loads = [shape.load("a", 1), shape.load("b", 2), shape.load("c", 3)].concat();
@@ -152,9 +152,10 @@ fn module(machine: &Machine) -> String {
 
 fn check(machine: &Machine, optimise: bool) {
     let shared = Scratch::default();
-    let driver = machine.compile_c("driver.c", &shared).unwrap();
+    let [driver, runtime] = ["driver.c", "runtime.c"].map(|name| machine.compile_c(name, &shared).unwrap());
     let module = machine.assemble(&shared.write("operations.ll", module(machine))).unwrap();
-    let expected = machine.execute(&[&machine.compile(&module, 22).unwrap(), &driver], &shared).unwrap();
+    let expected =
+        machine.execute(&[&machine.compile(&module, 22, "-O1").unwrap(), &driver, &runtime], &[], &shared).unwrap();
     check_all(
         &crate::versions("7 14"),
         |version| format!("LLVM {version}"),
@@ -165,7 +166,10 @@ fn check(machine: &Machine, optimise: bool) {
                 run!(Llvm::get(version).tool("opt"), "-O2", &modules[0], "-o", &modules[1])?;
             }
             modules.iter().try_for_each(|module| {
-                compare(&expected, &machine.execute(&[&machine.compile_as_it_is(module, version)?, &driver], scratch)?)
+                compare(
+                    &expected,
+                    &machine.execute(&[&machine.compile(module, version, "-O1")?, &driver, &runtime], &[], scratch)?,
+                )
             })
         },
     );

@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use pointee_oracle::{Llvm, Program, check_all};
+use pointee_oracle::{Llvm, Program, check_all, compare};
 
-use crate::machine::{compare, lower};
+use crate::lower;
 
 #[test]
 fn traps_print_what_they_should() {

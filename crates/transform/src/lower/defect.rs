@@ -49,6 +49,33 @@ defects! {
     /// The address spaces of `__ptr32` and `__ptr64` are taken for ordinary ones.
     NoMixedPointers on X86 | X86_64 => 9,
 
+    /// `preserve_most` and `preserve_all` also restore the register that holds the result.
+    RestoresResults on X86_64 => 16,
+    /// The convention is taken for C's, or stops the back end.
+    NoPreserveMost on RiscV32 | RiscV64 | LoongArch32 | LoongArch64 => 21,
+    NoPreserveAll on AArch64 | Arm => 16,
+    /// With the feature `multivalue`, a wide result comes back in several values and not through memory.
+    MultivalueChangesAbi on Wasm32 | Wasm64 => 18,
+    /// Vectors of 512 bits are split unless the feature `evex512` is on.
+    NeedsEvex512 on X86 | X86_64: since 18 => 21,
+    /// An FPU is a revision such as `vfp4`, with the limits `d16` and `fp-only-sp`.
+    FpuHasLimits on Arm => 8,
+    /// A kernel's implicit arguments lie as in version 4 of the code object.
+    OldImplicitArguments on AmdGcn => 14,
+
+    // Hardening
+
+    /// `"probe-stack"="inline-asm"` calls a function of that name, or is ignored.
+    NoProbes on X86 | X86_64 | PowerPc | PowerPc64 | SystemZ => 10,
+    NoProbesOnAArch64 on AArch64 => 17,
+    NoProbesOnRiscV on RiscV32 | RiscV64 => 19,
+    /// The shadow call stack is in `x18`, which is now `gp`.
+    ShadowStackInX18 on RiscV32 | RiscV64 => 16,
+    /// `sanitize_memtag` on a variable is not read, or changes nothing.
+    NoTaggedGlobals => 16,
+    /// A prologue with probes may be put between a comparison and its branch.
+    ProbesClobberFlags on X86 | X86_64: since 11 => 15,
+
     // Libraries
 
     /// `fp128` goes to the functions for `long double`, which is another type.
@@ -95,7 +122,21 @@ defects! {
     /// Coroutines are split by another protocol.
     OldCoroutines => 14,
 
+    /// Constrained operations become ordinary ones, which are merged and moved across a change of rounding mode.
+    LooseFloats on X86 | X86_64 | SystemZ | PowerPc | PowerPc64 | RiscV32 | RiscV64 | AArch64 => 13,
+    LooseFloatsOnAArch64 on AArch64 => 14,
+    LooseFloatsOnArm on Arm => 21,
+
     // Optimisers
+
+    /// GlobalOpt gives each field of a struct on the heap a block of its own.
+    SplitsHeapStructs => 12,
+    /// The scopes that inlining makes of `noalias` parameters are taken to hold across the iterations of a loop.
+    MisusesInlinedScopes => 11,
+    /// `readnone` or `readonly` is inferred beside `argmemonly` or `writeonly`, which the verifier then rejects.
+    InfersClashingEffects => 9,
+    /// A result takes the place of a `returned` argument, whatever their types.
+    MisusesReturned on Wasm32 | Wasm64 => 14,
 
     /// A call that writes nothing is deleted, even if it may not return.
     DeletesReadOnlyCalls => 15,

@@ -8,7 +8,9 @@ mod constants;
 mod data_layout;
 mod defect;
 mod expand;
+mod fate;
 mod finish;
+mod machine;
 mod quirks;
 mod survey;
 mod tables;
@@ -69,6 +71,8 @@ impl Lowering {
     pub fn expand(&self, module: &mut Module, outcome: &mut Outcome) -> Result<(), Refusal> {
         let unstated_layout = data_layout::complete(module, self);
         constants::replace_byte_types(module, self);
+        machine::restate(module, self, outcome);
+        fate::lower_flags(module, self, outcome);
         survey::survey(module, self, outcome);
         let found = expand::expand(module, self, outcome);
         abi::repair(module, self, found, outcome);

@@ -2,29 +2,20 @@
 //!
 //! The pools are searched first, so bodies are walked only if there is something to find.
 
+use pointee_ir::attribute::Places;
 use pointee_ir::{
-    AttrKind, AttrList, Body, Bundle, ConstData, ConstKind, Convention, Feature, GlobalData, GlobalKind, Inst, Module,
-    Op, Type, TypeKind, Value, Vocabulary, convention, feature,
+    AttrKind, AttrList, Attribute, Body, Bundle, ConstData, ConstKind, Feature, GlobalData, GlobalKind, Inst, Module,
+    Op, Sanitizer, Type, TypeKind, Value, Vocabulary, feature,
 };
 use pointee_text::spell_type;
 use rayon::prelude::*;
 
 use super::Lowering;
+use super::fate::{Fate, Ruling};
 use crate::Obstacle;
 use crate::Outcome;
 use crate::containing::Containing;
 use crate::lower::defect::Defect;
-
-/// The attributes whose loss would change the calling convention, the meaning or the hardening of the code.
-const ESSENTIAL: &[AttrKind] = &[
-    AttrKind::ByRef,
-    AttrKind::FnRetThunkExtern,
-    AttrKind::HybridPatchable,
-    AttrKind::Preallocated,
-    AttrKind::PresplitCoroutine,
-    AttrKind::SpeculativeLoadHardening,
-    AttrKind::SwiftAsync,
-];
 
 pub(super) fn survey(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
     let survey = Survey::new(module, lowering);
@@ -63,11 +54,6 @@ fn has_remedy(feature: Feature) -> bool {
 }
 
 impl Lowering {
-    pub(super) fn convention_fault(&self, convention: Convention) -> Option<String> {
-        let row = convention::KEYWORDS.by_value(convention.0.into()).filter(|row| self.predates(row.versions))?;
-        Some(self.needs(format_args!("the calling convention `{}`", row.keyword), row.versions))
-    }
-
     pub(super) fn bundle_fault(&self, bundle: &Bundle) -> Option<String> {
         let tag = bundle.known_tag().filter(|tag| self.loses(tag.versions()))?;
         Some(self.needs(format_args!("the operand bundle \"{}\"", tag.keyword()), tag.versions()))
@@ -102,15 +88,31 @@ impl Lowering {
         self.lasting_fault(feature::of_constant(module, constant))
     }
 
-    fn attribute_fault(&self, module: &Module, list: AttrList) -> Option<String> {
+    /// `is_definition` for the list of a function that has a body.
+    fn attribute_fault(&self, place: Places, attribute: &Attribute, is_definition: bool) -> Option<String> {
+        let Ruling { fate, versions } = self.ruling(attribute)?;
+        let is_refused = fate == Fate::Contract || fate == Fate::Definition && is_definition;
+        match attribute {
+            Attribute::Known(kind, _) if is_refused => {
+                Some(self.needs(format_args!("the attribute `{}`", kind.keyword()), versions))
+            }
+            Attribute::String { key, .. } if is_refused => {
+                Some(self.needs(format_args!("the attribute {key:?}"), versions))
+            }
+            // A smaller alignment promises less.
+            Attribute::Known(AttrKind::Align, _) => None,
+            Attribute::Known(AttrKind::ShadowCallStack, _)
+                if is_definition && self.regresses(Defect::ShadowStackInX18) =>
+            {
+                Some(format!("{} keeps the shadow call stack in another register", self.target))
+            }
+            _ => self.lasting_fault(feature::of_attribute(place, attribute)),
+        }
+    }
+
+    fn list_fault(&self, module: &Module, list: AttrList, is_definition: bool) -> Option<String> {
         module.attrs[list].sets().find_map(|(place, set)| {
-            module.attrs[set].iter().find_map(|attribute| match attribute.kind()? {
-                AttrKind::Align => None,
-                kind if self.predates(kind.versions()) && ESSENTIAL.contains(&kind) => {
-                    Some(self.needs(format_args!("the attribute `{}`", kind.keyword()), kind.versions()))
-                }
-                _ => self.lasting_fault(feature::of_attribute(place, attribute)),
-            })
+            module.attrs[set].iter().find_map(|attribute| self.attribute_fault(place, attribute, is_definition))
         })
     }
 }
@@ -139,7 +141,7 @@ impl<'a> Survey<'a> {
             constants.push(inherits || own);
         }
         let lists = module.attrs.all_lists().map(|list| {
-            lowering.attribute_fault(module, list).is_some() || attribute_types(module, list).any(|ty| types.has(ty))
+            lowering.list_fault(module, list, true).is_some() || attribute_types(module, list).any(|ty| types.has(ty))
         });
         let is_scalable = |ty| {
             lowering.predates(Feature::ScalableStructsInMemory) && matches!(module.types.lanes(ty), Some((_, true)))
@@ -166,9 +168,9 @@ impl<'a> Survey<'a> {
             .or_else(|| constant.kind.operands().iter().find_map(|&operand| self.value_fault(operand)))
     }
 
-    fn list_fault(&self, list: AttrList) -> Option<String> {
+    fn list_fault(&self, list: AttrList, is_definition: bool) -> Option<String> {
         self.lists[list.index()].then_some(())?;
-        (self.lowering.attribute_fault(self.module, list))
+        (self.lowering.list_fault(self.module, list, is_definition))
             .or_else(|| attribute_types(self.module, list).find_map(|ty| self.type_fault(ty)))
     }
 
@@ -181,8 +183,16 @@ impl<'a> Survey<'a> {
     fn global_faults(&self, data: &GlobalData) -> impl Iterator<Item = String> {
         let lowering = self.lowering;
         let own = match &data.kind {
-            GlobalKind::Function(function) => {
-                lowering.convention_fault(function.convention).or_else(|| self.list_fault(function.attrs))
+            GlobalKind::Function(function) => self.list_fault(function.attrs, function.defined),
+            GlobalKind::Variable(variable)
+                if variable.sanitizers & Sanitizer::MemTag.code() as u8 != 0
+                    && lowering.regresses(Defect::NoTaggedGlobals) =>
+            {
+                Some(format!("{} does not tag the memory of a variable with `sanitize_memtag`", lowering.target))
+            }
+            GlobalKind::Variable(variable) => {
+                let mut attributes = self.module.attrs[variable.attrs].iter();
+                attributes.find_map(|attribute| lowering.attribute_fault(Places::FUNCTION, attribute, true))
             }
             &GlobalKind::IFunc { resolver }
                 if !self.is_in_first_space(resolver) || self.module.types.address_space(data.ty) != Some(0) =>
@@ -210,7 +220,7 @@ impl<'a> Survey<'a> {
             operands.iter().filter_map(|operand| operand.as_wrapped()).flat_map(|id| body.wrapped[id].values());
         (std::iter::once(ty).chain(stated).find_map(|ty| self.type_fault(ty)))
             .or_else(|| operands.iter().chain(wrapped).find_map(|&operand| self.value_fault(operand)))
-            .or_else(|| self.list_fault(body.call(inst)?.site.attrs))
+            .or_else(|| self.list_fault(body.call(inst)?.site.attrs, false))
             .or_else(|| {
                 let ty = in_memory.filter(|&ty| self.scalable.has(ty) && self.module.types.is_aggregate(ty))?;
                 let construct = format_args!("`{}` in memory", spell_type(self.module, ty));

@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 use pointee_analysis::pointee::recover;
 use pointee_analysis::provenance::{Hindrance, HomedAllocation, Program, Site, StaticBlock, homed_allocations};
 use pointee_ir::{
-    BString, Block, Body, Builder, CastOp, Edit, Flags, Global, GlobalData, GlobalKind, Inst, Intrinsic, Linkage,
-    Module, Op, Type, TypeKind, Value, Variable,
+    AttachmentKind, BString, Block, Body, Builder, CastOp, Edit, Flags, Global, GlobalData, GlobalKind, Inst,
+    Intrinsic, Linkage, Module, Op, Type, TypeKind, Value, Variable,
 };
 use pointee_text::Speller;
 
@@ -104,6 +104,7 @@ fn promote(module: &mut Module, promotions: Vec<Promotion>) {
         module.symbols().into_iter().map(|(name, g)| (name.into(), g)).collect();
     let mut replacements = HashMap::<Global, HashMap<Inst, Replacement>>::default();
     for promotion in promotions {
+        drop_type_promises(module, &promotion.block.reusers);
         let Site { function, inst } = promotion.site;
         let Some(pointer) = module.body(function).map(|body| body[inst].ty) else { continue };
         let address = add_object(module, &mut symbols, &promotion, pointer);
@@ -115,6 +116,23 @@ fn promote(module: &mut Module, promotions: Vec<Promotion>) {
     module.edit_bodies(|module, function, body| replacements.get(&function).map(|calls| replace(module, body, calls)));
 }
 
+/// Two blocks may hold a `float` and an `int` whose tags say that they never overlap. In one object they do.
+fn drop_type_promises(module: &mut Module, accesses: &[Site]) {
+    const PROMISES: [AttachmentKind; 3] =
+        [AttachmentKind::TBAA, AttachmentKind::TBAA_STRUCT, AttachmentKind::INVARIANT_GROUP];
+    let (mut pending, mut entered) = (accesses.to_vec(), HashSet::default());
+    while let Some(Site { function, inst }) = pending.pop() {
+        let body = module.body_mut(function).expect("an access is in a body");
+        let kept: Vec<_> = body.attachments(inst).iter().copied().filter(|it| !PROMISES.contains(&it.kind)).collect();
+        body.set_attachments(inst, &kept);
+        // A function that was judged by its attributes alone may still be inlined.
+        let callee = body.call(inst).and_then(|call| call.callee.as_global()).filter(|&callee| entered.insert(callee));
+        if let Some((function, body)) = callee.and_then(|callee| Some((callee, module.body(callee)?))) {
+            pending.extend(body.insts().map(|inst| Site { function, inst }));
+        }
+    }
+}
+
 /// Adds the static object, and returns its address as a `pointer`.
 fn add_object(
     module: &mut Module,
@@ -122,7 +140,7 @@ fn add_object(
     promotion: &Promotion,
     pointer: Type,
 ) -> Value {
-    let Promotion { home, block, content, .. } = *promotion;
+    let Promotion { home, ref block, content, .. } = *promotion;
     let mut name = BString::from([module[home].name().as_ref(), b".block".as_slice()].concat());
     while symbols.contains_key(&name) {
         name.extend_from_slice(format!(".{}", symbols.len()).as_bytes());

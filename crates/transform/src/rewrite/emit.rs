@@ -4,7 +4,8 @@ use std::cell::{OnceCell, RefCell};
 
 use pointee_ir::limits::MAX_EXPANDED_LANES;
 use pointee_ir::{
-    BString, BinaryOp, Builder, CastOp, ConstKind, Flags, Global, Inst, IntPredicate, Module, Op, Type, Value,
+    Access, Align, BString, BinaryOp, Builder, CastOp, ConstKind, Flags, Global, Inst, IntPredicate, Module, Op, Type,
+    Value,
 };
 
 use super::imports::Imports;
@@ -142,6 +143,41 @@ impl<'m, P> Emitter<'_, 'm, P> {
     /// Calls a function by name.
     pub fn import(&self, name: impl Into<BString>, result: Type, arguments: &[Value]) -> Value {
         self.build(|builder| self.imports.borrow_mut().call(builder, name.into(), result, arguments))
+    }
+}
+
+/// Accesses that the optimiser must leave as they are.
+impl<P> Emitter<'_, '_, P> {
+    pub fn load_volatile(&self, ty: Type, address: Value, align: Align) -> Value {
+        self.build(|builder| {
+            let address = builder.pointing_to(address, ty);
+            builder.push(Op::Load(Access::aligned(align)), ty, Flags::VOLATILE, &[address])
+        })
+    }
+
+    /// Stores to an address of any alignment.
+    pub fn store_volatile(&self, value: Value, address: Value) {
+        self.store_volatile_aligned(value, address, Align::ONE);
+    }
+
+    fn store_volatile_aligned(&self, value: Value, address: Value, align: Align) {
+        self.build(|builder| {
+            let address = builder.pointing_to(address, builder.type_of(value));
+            builder.emit(Op::Store(Access::aligned(align)), Flags::VOLATILE, &[value, address]);
+        });
+    }
+
+    /// The same value, of which the optimiser knows nothing, and which it cannot compute later or use earlier.
+    pub fn through_memory(&self, value: Value) -> Value {
+        let ty = self.ty(value);
+        // Old back ends disagree on how a vector of bits lies in memory.
+        if self.module.types.scalar(ty) == Type::I1 {
+            return self.resize(self.through_memory(self.resize(value, 8, false)), 1, false);
+        }
+        let align = self.module.layout(ty).map_or(Align::ONE, |layout| layout.align);
+        let slot = self.build(|builder| builder.stack_slot(ty, align));
+        self.store_volatile_aligned(value, slot, align);
+        self.load_volatile(ty, slot, align)
     }
 }
 

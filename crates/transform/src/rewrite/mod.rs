@@ -5,7 +5,7 @@ pub(crate) mod imports;
 
 use std::ops::{Deref, DerefMut};
 
-use pointee_ir::{BString, Body, Builder, Edit, Global, Inst, Module, Type, Value};
+use pointee_ir::{BString, Block, Body, Builder, Edit, Global, Inst, Module, Type, Value};
 use smallvec::SmallVec;
 
 pub(crate) use self::emit::{Emitter, Operand};
@@ -19,6 +19,15 @@ pub(crate) struct Rewriter<'a, P = ()> {
     pub function: Global,
     pub outcome: Outcome,
     pub imports: Imports,
+    edges: Vec<Edge>,
+}
+
+/// The normal edge of an `invoke`, which now passes through new blocks.
+struct Edge {
+    invoke: Inst,
+    to: Block,
+    /// The last of the new blocks.
+    end: Block,
 }
 
 /// Runs `edit` on every body in parallel. Then it gathers their outcomes, and declares what they have come to call.
@@ -29,8 +38,14 @@ pub(crate) fn bodies<P: Sync, R: Send>(
     edit: impl Fn(&mut Rewriter<'_, P>, &mut Body) -> R + Sync,
 ) -> Vec<R> {
     let edited = module.edit_bodies(|module, function, body| {
-        let mut rewriter =
-            Rewriter { module, pass, function, outcome: Outcome::default(), imports: Imports::default() };
+        let mut rewriter = Rewriter {
+            module,
+            pass,
+            function,
+            outcome: Outcome::default(),
+            imports: Imports::default(),
+            edges: Vec::new(),
+        };
         let result = edit(&mut rewriter, body);
         (function, rewriter.outcome, rewriter.imports, result)
     });
@@ -81,13 +96,25 @@ impl<'a, P> Rewriter<'a, P> {
     #[inline]
     pub fn visit(&mut self, body: &mut Body, mut edit: impl FnMut(&mut Site<'_, '_, P>) -> Edit) {
         body.rewrite(self.module, |builder, inst| edit(&mut self.at(builder, inst)));
+        if self.edges.is_empty() {
+            return;
+        }
+        let parents = body.parents();
+        for Edge { invoke, to, end } in self.edges.drain(..) {
+            let from = Value::from(parents[invoke].expect("the `invoke` was placed"));
+            for phi in body.phis(to).to_vec() {
+                for operand in body.operands_mut(phi).iter_mut().filter(|operand| **operand == from) {
+                    *operand = end.into();
+                }
+            }
+        }
     }
 
     /// The site at which a builder stands. Obstacles are blamed on `inst`.
     #[inline]
     pub fn at<'s, 'm>(&'s mut self, builder: &'s mut Builder<'m>, inst: Inst) -> Site<'s, 'm, P> {
-        let Self { pass, function, ref mut outcome, ref mut imports, .. } = *self;
-        Site { builder, pass, function, inst, outcome, imports }
+        let Self { pass, function, ref mut outcome, ref mut imports, ref mut edges, .. } = *self;
+        Site { builder, pass, function, inst, outcome, imports, edges }
     }
 }
 
@@ -99,6 +126,7 @@ pub(crate) struct Site<'a, 'm, P = ()> {
     pub inst: Inst,
     pub outcome: &'a mut Outcome,
     pub imports: &'a mut Imports,
+    edges: &'a mut Vec<Edge>,
 }
 
 impl<'m, P> Site<'_, 'm, P> {
@@ -144,6 +172,19 @@ impl<'m, P> Site<'_, 'm, P> {
         let value = self.compose(|emitter| build(emitter, &operands));
         let is_gone = self.body[self.inst].ty == Type::VOID && self.body.inst_bound() == bound;
         self.replace(if is_gone { Action::Dropped } else { Action::Lowered }.keyword(keyword), value)
+    }
+
+    /// Builds in a new block on the normal edge of an `invoke` that has just been placed.
+    pub fn on_normal_edge<R>(&mut self, invoke: Inst, build: impl FnOnce(&mut Self) -> R) -> R {
+        let (from, between) = (self.block, self.new_block());
+        let [.., normal, _unwind] = self.body.operands_mut(invoke) else { panic!("an `invoke` has two successors") };
+        let to = std::mem::replace(normal, between.into()).as_block().expect("a successor is a block");
+        self.enter(between);
+        let result = build(self);
+        self.jump(to);
+        self.edges.push(Edge { invoke, to, end: self.block });
+        self.block = from;
+        result
     }
 
     pub fn refuse(&mut self, construct: impl Into<String>) -> Edit {

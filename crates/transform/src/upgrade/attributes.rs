@@ -1,56 +1,14 @@
 //! Attributes that have gained a type, moved or been respelled.
 
+use crate::attribute_lists::edit_lists;
 use pointee_ir::AttrKind::{self, *};
 use pointee_ir::attribute::{AttrListData, MemoryEffects, MemoryPlace, ModRef, Places, Shape};
 use pointee_ir::{
-    AttrList, AttrSet, AttrValue, Attribute, Call, ConstKind, Feature, Module, Type, Version, Vocabulary, convention,
-    typing,
+    AttrSet, AttrValue, Attribute, Call, ConstKind, Feature, Module, Type, Version, Vocabulary, convention, typing,
 };
 use smallvec::SmallVec;
 
 use super::Upgrade;
-
-/// A list of attributes with the types that it describes.
-struct Bearer<'a> {
-    list: AttrList,
-    result: Type,
-    arguments: &'a [Type],
-    /// `None` for a function.
-    call: Option<Call<'a>>,
-}
-
-/// Replaces the list of every function and call, and returns how many changed.
-fn edit_lists(module: &mut Module, edit: impl Fn(&Module, Bearer<'_>) -> AttrList + Sync) -> usize {
-    let mut changes = 0;
-    for global in module.order.clone() {
-        let data = &module[global];
-        if let Some((function, signature)) = data.function().zip(module.types.signature(data.content)) {
-            let list = edit(
-                module,
-                Bearer { list: function.attrs, result: signature.result, arguments: &signature.params, call: None },
-            );
-            changes += module[global]
-                .function_mut()
-                .map_or(0, |function| usize::from(std::mem::replace(&mut function.attrs, list) != list));
-        }
-    }
-    let in_bodies = module.edit_bodies(|module, _, body| {
-        let changed = body.insts().filter_map(|inst| {
-            let call = body.call(inst)?;
-            let arguments: SmallVec<[Type; 8]> =
-                call.arguments.iter().map(|&argument| module.type_of(body, argument)).collect();
-            let list = edit(
-                module,
-                Bearer { list: call.site.attrs, result: body[inst].ty, arguments: &arguments, call: Some(call) },
-            );
-            body[inst].op.call_id().zip(Some(list).filter(|&list| list != call.site.attrs))
-        });
-        let changed: Vec<_> = changed.collect();
-        changed.iter().for_each(|&(id, list)| body.calls[id].attrs = list);
-        changed.len()
-    });
-    changes + in_bodies.into_iter().sum::<usize>()
-}
 
 /// Replaces each attribute of a parameter or result that `is_old`, given its type, with any that `new` gives.
 fn edit_values(

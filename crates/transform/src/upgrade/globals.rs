@@ -1,6 +1,6 @@
 //! Globals whose form has changed.
 
-use pointee_ir::{Attribute, ConstKind, Feature, Global, GlobalKind, Module, Type};
+use pointee_ir::{ConstKind, Feature, Global, GlobalKind, Module, Type};
 
 use super::Upgrade;
 
@@ -60,15 +60,14 @@ pub(super) fn implicit_sections(upgrade: &mut Upgrade<'_>) -> usize {
         return 0;
     }
     let module = &mut *upgrade.module;
-    let order = module.order.clone();
-    let state = |global: Global| {
-        let (attrs, old) = (&module.attrs, module[global].function()?.attrs);
-        let section = attrs.string(attrs[old].function, KEY)?.to_owned();
-        let is_other = |attribute: &&Attribute| !matches!(attribute, Attribute::String { key, .. } if key == KEY);
-        module[global].function_mut()?.attrs =
-            attrs.map_sets(old, |_, set| attrs.set(attrs[set].iter().filter(is_other).cloned()));
-        module[global].section = section;
-        Some(())
-    };
-    order.into_iter().filter_map(state).count()
+    let mut changes = 0;
+    for function in module.order.clone() {
+        let set = module.function_attrs(function);
+        if let Some(section) = module.attrs.string(set, KEY).map(ToOwned::to_owned) {
+            module.set_function_attrs(function, module.attrs.without_string(set, KEY));
+            module[function].section = section;
+            changes += 1;
+        }
+    }
+    changes
 }

@@ -3,7 +3,8 @@
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use pointee_ir::{
-    Attachment, AttachmentKind, Body, Feature, FlagBehavior, Global, Inst, Md, Module, Type, Vocabulary, Word,
+    Attachment, AttachmentKind, BString, Body, Feature, FlagBehavior, Global, Inst, Md, Module, ModuleFlag, Type,
+    Vocabulary, Word,
 };
 
 use super::Upgrade;
@@ -115,23 +116,21 @@ pub(super) fn linker_options(upgrade: &mut Upgrade<'_>) -> usize {
 pub(super) fn flag_behaviors(upgrade: &mut Upgrade<'_>) -> usize {
     use FlagBehavior::*;
     let (module, has_min) = (&mut *upgrade.module, Min.versions().contains(upgrade.target.version));
-    let flags = module.named_nodes("llvm.module.flags").to_vec();
-    let upgrade_flag = |(index, flag)| {
-        let &[behavior, key, value] = module.metadata.node(flag)?.words() else { return None };
-        let old = FlagBehavior::from_code(module.metadata_int(behavior.reference()?)?)?;
-        let behavior = match (&**module.metadata.string(key.reference()?)?, old) {
+    let (mut flags, mut changes) = (module.named_nodes(ModuleFlag::LIST).to_vec(), 0);
+    for node in &mut flags {
+        let Some(ModuleFlag { behavior, key, value, .. }) = module.flag_at(*node) else { continue };
+        let protects = key == "branch-target-enforcement" || key.starts_with(b"sign-return-address");
+        let behavior = match (&**key, behavior) {
             (b"PIC Level", Error | Max) if has_min => Min,
             (b"PIC Level" | b"PIE Level", Error) => Max,
-            (key, Error)
-                if has_min && (key == b"branch-target-enforcement" || key.starts_with(b"sign-return-address")) =>
-            {
-                Min
-            }
-            _ => return None,
+            (_, Error) if has_min && protects => Min,
+            _ => continue,
         };
-        let behavior = module.metadata.add_value(module.int(Type::I32, behavior.code().into()));
-        module.named_nodes_mut("llvm.module.flags")[index] = module.metadata.add_tuple([behavior.into(), key, value]);
-        Some(())
-    };
-    flags.into_iter().enumerate().filter_map(upgrade_flag).count()
+        *node = module.make_flag(behavior, &BString::from(key), value);
+        changes += 1;
+    }
+    if changes > 0 {
+        *module.named_nodes_mut(ModuleFlag::LIST) = flags;
+    }
+    changes
 }

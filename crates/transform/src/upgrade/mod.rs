@@ -21,7 +21,7 @@ use pointee_verify::Fault;
 
 pub use strip::{strip_debug_info, strip_debug_info_as};
 
-use crate::{Action, Obstacle, Outcome, Refusal};
+use crate::{Action, Obstacle, Outcome, Refusal, branch_protection};
 
 /// An upgrade under way.
 struct Upgrade<'a> {
@@ -66,6 +66,9 @@ const STEPS: &[Step] = &[
     step(10, "the spelling of attributes", attributes::spellings),
     step(15, "a constant expression to instructions", expressions::expand),
     step(17, "a local import into its subprogram", debug::local_imports),
+    step(12, "the branch protection of a function", |upgrade| {
+        branch_protection::restate(upgrade.module, upgrade.origin, upgrade.target.version)
+    }),
     step(19, "an implicit section", globals::implicit_sections),
     step(19, "a GEP with `inrange` on an index", types::index_ranges),
     step(20, "`x86_mmx` to a vector", types::mmx),

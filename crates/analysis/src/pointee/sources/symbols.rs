@@ -29,8 +29,8 @@ impl<'m> Symbols<'m> {
     pub fn read_symbols(&mut self, solver: &mut Solver<'m>) {
         let mut symbols: Vec<(Global, Symbol)> = Vec::new();
         for (global, data) in solver.module.globals() {
-            if !abi::has_open_pointer(solver, global) && !(data.variable().is_some() && solver.module.triple.is_msvc())
-            {
+            let may_state_variable = data.variable().is_some() && solver.module.triple.is_msvc();
+            if !may_state_variable && !abi::has_open_pointer(solver, global) {
                 continue;
             }
             match self.names.entity(data.name()) {

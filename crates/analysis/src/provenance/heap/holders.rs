@@ -18,6 +18,8 @@ pub(super) struct Holders {
     /// A use that learns more of the block's address than whether it is null.
     pub address_seen: Option<Site>,
     pub stated_type: Option<Type>,
+    /// The loads and stores of the block, and the calls that are lent it.
+    pub accesses: Vec<Site>,
 }
 
 impl Holders {
@@ -35,6 +37,9 @@ impl Holders {
             for (site, position) in program.uses(function, value) {
                 let role = program.role(site, position);
                 let flows_on = holders.check_use(judge, home, site, role).map_err(|hindrance| (hindrance, site))?;
+                if matches!(role, Role::Access { .. } | Role::Released(_)) {
+                    holders.accesses.push(site);
+                }
                 let is_new = match role {
                     Role::Stored(cell) => cells.insert(cell),
                     Role::Returned => results.insert(function),

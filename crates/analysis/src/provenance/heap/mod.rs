@@ -34,7 +34,7 @@ pub struct HomedAllocation {
 }
 
 /// What a static object must be like to replace an allocation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StaticBlock {
     pub size: u64,
     pub align: Align,
@@ -42,6 +42,8 @@ pub struct StaticBlock {
     pub needs_clearing: bool,
     /// In a typed module, what the program takes the block for.
     pub stated_type: Option<Type>,
+    /// If the object stands for several blocks, which may each hold another type: all that may access it.
+    pub reusers: Vec<Site>,
 }
 
 /// Why an allocation must stay on the heap.
@@ -143,7 +145,8 @@ impl<'p> Judge<'p> {
             repeats
         };
         let needs_clearing = repeats && candidate.allocator.zeroes;
-        Ok(StaticBlock { size, align, needs_clearing, stated_type: holders.stated_type })
+        let reusers = if repeats { holders.accesses } else { Vec::new() };
+        Ok(StaticBlock { size, align, needs_clearing, stated_type: holders.stated_type, reusers })
     }
 
     fn exposure(&self) -> &Exposure<'p> {

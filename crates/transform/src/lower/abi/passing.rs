@@ -291,29 +291,12 @@ fn send(site: &mut Site<'_, '_>, plan: &Plan) -> Edit {
         return Edit::Keep;
     }
 
-    // The result of an `invoke` is converted in a block of its own, on the normal edge.
-    let (from, normal) = (site.block, operands.len().saturating_sub(2));
-    let edge = operands[normal].as_block().filter(|_| matches!(op, Op::Invoke(_))).map(|to| (site.new_block(), to));
-    if let Some((between, _)) = edge {
-        operands[normal] = between.into();
-    }
     let call = site.push(op, plan.result, flags, &operands);
-    if let Some((between, _)) = edge {
-        site.enter(between);
-    }
-    let result = site.compose(|e| e.carry(call, plan.old.result));
-    if let Some((between, to)) = edge {
-        site.jump(to);
-        site.block = from;
-        for phi in site.body.phis(to).to_vec() {
-            site.body
-                .operands_mut(phi)
-                .iter_mut()
-                .filter(|block| **block == from.into())
-                .for_each(|block| *block = between.into());
-        }
-    }
-    Edit::Replace(result)
+    let convert = |site: &mut Site<'_, '_>| site.compose(|e| e.carry(call, plan.old.result));
+    Edit::Replace(match (op, call.as_inst()) {
+        (Op::Invoke(_), Some(invoke)) => site.on_normal_edge(invoke, convert),
+        _ => convert(site),
+    })
 }
 
 /// Makes a function take its parameters as a plan has them.

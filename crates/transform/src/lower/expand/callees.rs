@@ -11,8 +11,9 @@ use pointee_ir::{
 use smallvec::SmallVec;
 
 use super::rows::Request;
-use super::x86;
+use super::{coroutines, x86};
 use crate::lower::Site;
+use crate::lower::defect::Defect;
 use crate::lower::{Lowering, survey, tables};
 use crate::rewrite::imports;
 
@@ -246,7 +247,9 @@ fn restate(site: &mut Site<'_, '_>, form: &Form, arguments: Arguments, stand_in:
 fn expand(site: &mut Site<'_, '_>, intrinsic: Intrinsic) -> Edit {
     let (op, ty) = (site.body[site.inst].op, site.body[site.inst].ty);
     let count = site.body.call(site.inst).map_or(0, |call| call.arguments.len());
-    if !matches!(op, Op::Call(_)) {
+    if coroutines::has_stand_in(intrinsic) && !site.pass.suffers(Defect::OldCoroutines) {
+        return coroutines::lower(site, intrinsic);
+    } else if !matches!(op, Op::Call(_)) {
         site.refuse(site.pass.intrinsic_fault(intrinsic));
         return Edit::Keep;
     }

@@ -1,7 +1,7 @@
 //! Floating-point operations in terms of comparisons and of bits. Each works on vectors too.
 
 use pointee_ir::FloatPredicate::{self, *};
-use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Module, Op, Type, Value};
+use pointee_ir::{BinaryOp, CastOp, FloatKind, IntPredicate, Intrinsic, Module, Op, Type, Value};
 
 use crate::lower::Emitter;
 use crate::lower::Lowering;
@@ -171,7 +171,9 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn power_of_two(&self, ty: Type, exponent: u32) -> Value {
-        self.module.float_from_bits(ty, self.format(ty).power_of_two(exponent))
+        // The larger double of a `ppc_fp128` is its low word.
+        let is_pair = self.module.types.float_kind(self.module.types.scalar(ty)) == Some(FloatKind::PpcFp128);
+        self.module.float_from_bits(ty, self.format(if is_pair { Type::DOUBLE } else { ty }).power_of_two(exponent))
     }
 
     pub(super) fn with_sign_of(&self, value: Value, model: Value) -> Value {
@@ -187,6 +189,7 @@ impl Emitter<'_, '_> {
     /// `llvm.is.fpclass`. Each class is a range of magnitudes.
     pub(super) fn is_in_class(&self, value: Value, classes: u64) -> Value {
         const NAN: u64 = 0b11;
+        let value = self.leading_part(value);
         let (format, bits) = (self.format(self.ty(value)), self.float_bits(value));
         let magnitude = self.and(bits, self.bit_pattern(bits, format.sign() - 1));
         let within = |range: std::ops::Range<u128>| {
@@ -230,12 +233,17 @@ impl Emitter<'_, '_> {
 impl Emitter<'_, '_> {
     /// `llvm.minimum` or `llvm.maximum`: a NaN wins, and -0 is below +0.
     pub(super) fn extreme(&self, which: Extreme, a: Value, b: Value) -> Value {
-        let (predicate, merge) = match which {
-            Extreme::Least => (Olt, BinaryOp::Or),
-            Extreme::Greatest => (Ogt, BinaryOp::And),
+        let predicate = match which {
+            Extreme::Least => Olt,
+            Extreme::Greatest => Ogt,
         };
         let unequal = self.select(self.fcmp(predicate, a, b), a, b);
-        let equal = self.reinterpret(self.binary(merge, self.float_bits(a), self.float_bits(b)), self.ty(a));
+        // Equal values differ at most in the sign of a zero.
+        let is_negative = self.is_negative(self.float_bits(self.leading_part(a)));
+        let equal = match which {
+            Extreme::Least => self.select(is_negative, a, b),
+            Extreme::Greatest => self.select(is_negative, b, a),
+        };
         let ordered = self.select(self.fcmp(Oeq, a, b), equal, unequal);
         self.select(self.fcmp(Uno, a, b), self.arithmetic(BinaryOp::FAdd, a, b), ordered)
     }
@@ -246,16 +254,46 @@ impl Emitter<'_, '_> {
         self.extreme(which, unless_nan(a, b), unless_nan(b, a))
     }
 
+    /// `llvm.roundeven`, which few C libraries have. No step rounds, so the rounding mode does not matter.
+    pub(super) fn round_to_even(&self, value: Value) -> Value {
+        let ty = self.ty(value);
+        let single = |number: f32| {
+            let constant =
+                self.module.float_from_bits(self.module.types.with_scalar(ty, Type::FLOAT), number.to_bits().into());
+            self.convert(CastOp::FpExt, constant, ty)
+        };
+        let whole = self.apply(Intrinsic::Trunc, &[value]);
+        let fraction = self.apply(Intrinsic::Fabs, &[self.arithmetic(BinaryOp::FSub, value, whole)]);
+        let half = self.arithmetic(BinaryOp::FMul, whole, single(0.5));
+        let is_odd = self.fcmp(One, self.apply(Intrinsic::Trunc, &[half]), half);
+        let rounds_away =
+            self.select(is_odd, self.fcmp(Oge, fraction, single(0.5)), self.fcmp(Ogt, fraction, single(0.5)));
+        let away = self.arithmetic(BinaryOp::FAdd, whole, self.apply(Intrinsic::Copysign, &[single(1.0), value]));
+        self.select(rounds_away, away, whole)
+    }
+
+    /// A `ppc_fp128` as its larger double, which has its class and its sign. Any other float as it is.
+    fn leading_part(&self, value: Value) -> Value {
+        let (types, ty) = (&self.module.types, self.ty(value));
+        if types.float_kind(types.scalar(ty)) != Some(FloatKind::PpcFp128) {
+            return value;
+        }
+        let shift = if self.module.data_layout().big_endian { 64 } else { 0 };
+        self.reinterpret(
+            self.resize(self.lshr(self.float_bits(value), shift), 64, false),
+            types.with_scalar(ty, Type::DOUBLE),
+        )
+    }
+
     /// The bounds are powers of two, which a float holds exactly or else as infinity.
     pub(super) fn saturating_conversion(&self, ty: Type, signed: bool, value: Value) -> Value {
         let value = self.widen(value);
         let (from, bits) = (self.ty(value), self.width(ty));
         let [least, greatest] = self.limits(ty, bits, signed);
-        let (format, exponent) = (self.format(from), bits - u32::from(signed));
-        let low =
-            self.module.float_from_bits(from, if signed { format.sign() | format.power_of_two(exponent) } else { 0 });
+        let high = self.power_of_two(from, bits - u32::from(signed));
+        let low = if signed { self.fneg(high) } else { self.module.zero(from) };
         let mut result = self.convert(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty);
-        result = self.select(self.fcmp(Oge, value, self.power_of_two(from, exponent)), greatest, result);
+        result = self.select(self.fcmp(Oge, value, high), greatest, result);
         result = self.select(self.fcmp(Ule, value, low), least, result);
         if signed { self.select(self.fcmp(Uno, value, value), 0, result) } else { result }
     }

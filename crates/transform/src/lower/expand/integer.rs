@@ -18,7 +18,7 @@ impl Emitter<'_, '_> {
     }
 
     /// `a` if it compares so with `b`, else `b`.
-    pub(super) fn pick(&self, predicate: IntPredicate, a: Value, b: impl Operand) -> Value {
+    pub(in crate::lower) fn pick(&self, predicate: IntPredicate, a: Value, b: impl Operand) -> Value {
         let b = b.value(self, a);
         self.select(self.icmp(predicate, a, b), a, b)
     }

@@ -1,7 +1,7 @@
 //! Math intrinsics as calls of the C library, which is what a newer back end makes of them too.
 
 use pointee_ir::Intrinsic::{self, *};
-use pointee_ir::{Access, Align, CastOp, FloatKind, IntPredicate, Module, Os, Type, Value};
+use pointee_ir::{Access, Align, Arch, CastOp, FloatKind, IntPredicate, Module, Os, Type, Value};
 
 use super::rows::Request;
 use crate::lower::Emitter;
@@ -26,7 +26,7 @@ impl Lowering {
     /// Whether the target would pass this type to the functions for `long double`, which is another.
     pub(super) fn misnames_library(&self, module: &Module, ty: Type) -> bool {
         let is_quad = module.types.float_kind(module.types.scalar(ty)) == Some(FloatKind::Fp128);
-        is_quad && self.regresses(Defect::MisnamesQuadLibrary)
+        is_quad && !self.triple.has_part("android") && self.regresses(Defect::MisnamesQuadLibrary)
     }
 }
 
@@ -58,10 +58,25 @@ impl Emitter<'_, '_> {
     /// Calls the variant of a function for the type of its first argument.
     pub(super) fn math_function(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
         let lowering = self.pass;
-        let suffix = match self.module.types.float_kind(self.ty(arguments[0])) {
+        let (triple, first) = (&lowering.triple, self.ty(arguments[0]));
+        // Microsoft's library has these only for `double`, and on x86 that goes for nearly all.
+        if first == Type::FLOAT
+            && triple.is_msvc()
+            && (triple.arch == Arch::X86 || matches!(name, "ldexp" | "frexp"))
+            && name != "modf"
+        {
+            let widen =
+                |&value| if self.ty(value) == first { self.cast(CastOp::FpExt, value, Type::DOUBLE) } else { value };
+            let arguments: Vec<_> = arguments.iter().map(widen).collect();
+            let wide = self.math_function(name, if result == first { Type::DOUBLE } else { result }, &arguments);
+            return self.cast(CastOp::FpTrunc, wide, result);
+        }
+        let suffix = match self.module.types.float_kind(first) {
             Some(FloatKind::Float) => "f",
             Some(FloatKind::Double) => "",
-            Some(FloatKind::Fp128) if lowering.triple.arch.is_x86() => "f128",
+            // Android's `long double` on x86-64 is this type.
+            Some(FloatKind::Fp128) if triple.arch.is_x86() && !triple.has_part("android") => "f128",
+            Some(FloatKind::Fp128) if triple.arch.is_power_pc() => "f128",
             _ => "l",
         };
         let params: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
@@ -89,7 +104,7 @@ impl Emitter<'_, '_> {
             return [0, 1].map(|index| self.assemble(results[index], pairs.iter().map(|pair| pair[index])));
         }
         let is_exponent = types.int_bits(results[1]).is_some();
-        let stored = if is_exponent { Type::I32 } else { results[1] };
+        let stored = if is_exponent { types.int(self.pass.triple.int_bits()) } else { results[1] };
         let align = self.module.layout(stored).map_or(Align::ONE, |layout| layout.align);
         let slot = self.build(|builder| builder.stack_slot(stored, align));
         let first = self.math_function(name, results[0], &[value, slot]);
@@ -98,10 +113,11 @@ impl Emitter<'_, '_> {
     }
 
     fn clamp_to_int(&self, mut value: Value) -> Value {
-        if self.width(self.ty(value)) > 32 {
-            let [least, greatest] = self.limits(self.ty(value), 32, true);
+        let bits = self.pass.triple.int_bits();
+        if self.width(self.ty(value)) > bits {
+            let [least, greatest] = self.limits(self.ty(value), bits, true);
             value = self.pick(IntPredicate::Sgt, self.pick(IntPredicate::Slt, value, greatest), least);
         }
-        self.resize(value, 32, true)
+        self.resize(value, bits, true)
     }
 }

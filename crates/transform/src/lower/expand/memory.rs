@@ -20,17 +20,31 @@ impl Emitter<'_, '_> {
 
     /// Stores a pattern `count` times.
     pub(super) fn fill(&self, address: Value, pattern: Value, count: Value, volatile: Value) -> Value {
+        self.count_up_to(address, count, |index| {
+            let slot = self.element_address(self.ty(pattern), address, index);
+            if self.module.is_zero(volatile) {
+                self.build(|builder| builder.store(pattern, slot, Access::aligned(Align::ONE)));
+            } else {
+                self.store_volatile(pattern, slot);
+            }
+        })
+    }
+
+    /// Copies bytes with volatile accesses, which no optimiser turns back into a call of `memcpy`.
+    pub(super) fn copy_bytes(&self, to: Value, from: Value, length: Value) -> Value {
+        self.count_up_to(to, length, |index| {
+            let byte = self.load_volatile(Type::I8, self.element_address(Type::I8, from, index), Align::ONE);
+            self.store_volatile(byte, self.element_address(Type::I8, to, index));
+        })
+    }
+
+    /// Runs `step` for each index below `count`, in the type for offsets from `address`.
+    fn count_up_to(&self, address: Value, count: Value, step: impl FnOnce(Value)) -> Value {
         let index_type = self.module.index_type(self.ty(address));
         let count = self.resize(count, self.width(index_type), false);
         self.when(self.icmp(Ne, count, 0), [], || {
             self.repeat([self.module.zero(index_type)], |[index]| {
-                let slot = self.element_address(self.ty(pattern), address, index);
-                self.build(|builder| {
-                    let store = builder.store(pattern, slot, Access::aligned(Align::ONE));
-                    if let Some(store) = store.as_inst() {
-                        builder.body[store].flags.set(Flags::VOLATILE, !self.module.is_zero(volatile));
-                    }
-                });
+                step(index);
                 let next = self.add(index, 1);
                 (self.icmp(Ne, next, count), [next])
             });

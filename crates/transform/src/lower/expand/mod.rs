@@ -3,18 +3,23 @@
 mod asm;
 mod atomic;
 mod callees;
+mod coroutines;
 mod float;
 mod integer;
 mod library;
 mod memory;
 mod narrow;
+mod objc;
 mod progress;
 mod rows;
+mod strict;
 mod vector;
 mod wide;
 mod x86;
 
-use pointee_ir::{AttrKind, Body, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, feature};
+use pointee_ir::{
+    AttrKind, Body, Bundle, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, Vocabulary, feature,
+};
 
 use self::callees::Callees;
 use super::Rewriter;
@@ -103,8 +108,11 @@ fn call(site: &mut Site<'_, '_>, callees: &Callees) -> Edit {
     let (module, lowering) = (site.module, site.pass);
     let call = site.body.call(site.inst).expect("the instruction is a call");
     let callee = call.callee;
-    let fault = (lowering.convention_fault(call.site.convention))
-        .or_else(|| call.site.bundles.iter().find_map(|bundle| lowering.bundle_fault(bundle)))
+    let is_attached = |bundle: &Bundle| bundle.known_tag() == Some(BundleTag::AttachedCall);
+    let detaches = lowering.loses(BundleTag::AttachedCall.versions()) && call.site.bundles.iter().any(is_attached);
+    let mut other_bundles = call.site.bundles.iter().filter(|bundle| !is_attached(bundle));
+    let fault = (lowering.convention_fault(module, call.site.convention, call.site.signature))
+        .or_else(|| other_bundles.find_map(|bundle| lowering.bundle_fault(bundle)))
         .or_else(|| idle_token_fault(module, lowering, call));
     if let Some(fault) = fault {
         site.refuse(fault);
@@ -116,6 +124,7 @@ fn call(site: &mut Site<'_, '_>, callees: &Callees) -> Edit {
         {
             site.refuse(fault)
         }
+        _ if detaches => objc::detach_call(site),
         _ => callee.as_global().map_or(Edit::Keep, |callee| callees.lower(site, callee)),
     }
 }

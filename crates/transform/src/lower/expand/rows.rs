@@ -5,7 +5,7 @@ use pointee_ir::intrinsic::{Form, Slot};
 use pointee_ir::{BinaryOp, IntPredicate, Module, Signature, Type, Value};
 
 use super::float::Extreme;
-use super::{library, vector};
+use super::{library, objc, strict, vector};
 use crate::lower::Emitter;
 use crate::lower::Lowering;
 use crate::lower::defect::Defect::{self, *};
@@ -38,6 +38,10 @@ impl Lowering {
             Canonicalize if !arch.is_gpu() || arch.is_nvptx() => NoGenericExpansion,
             Copysign if is_narrow && is_vector => NoGenericExpansion,
             ExpectWithProbability | Minimumnum | Maximumnum | SsaCopy => NoGenericExpansion,
+            _ if name.starts_with(strict::PREFIX) => {
+                let mut defects = [LooseFloats, LooseFloatsOnAArch64, LooseFloatsOnArm].into_iter();
+                defects.find(|&defect| self.regresses(defect))?
+            }
             _ if name.contains(".fix") || is_narrow && is_library => NoGenericExpansion,
             _ if is_fixed && vector::moves_lanes(intrinsic) => NoGenericExpansion,
             _ if is_library && self.misnames_library(module, first) => MisnamesQuadLibrary,
@@ -91,7 +95,7 @@ impl Lowering {
 
 impl Emitter<'_, '_> {
     /// Calls an intrinsic, or expands it if need be.
-    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
+    pub(in crate::lower) fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
         let types = &self.module.types;
         let signature = types.function(ty, arguments.iter().map(|&argument| self.ty(argument)).collect::<Vec<_>>());
         let form =
@@ -128,8 +132,8 @@ impl Emitter<'_, '_> {
             (Ubsantrap, _) => self.intrinsic(Trap, ty, &[]),
 
             // Memory
-            (MemcpyInline, _) => self.intrinsic(Memcpy, ty, arguments),
-            (MemsetInline, _) => self.intrinsic(Memset, ty, arguments),
+            (MemcpyInline, &[to, from, length, _]) => self.copy_bytes(to, from, length),
+            (MemsetInline, &[to, byte, length, _]) => self.fill(to, byte, length, self.module.int(Type::I1, 1)),
             (ExperimentalMemsetPattern, &[address, pattern, count, volatile]) => {
                 self.fill(address, pattern, count, volatile)
             }
@@ -168,7 +172,13 @@ impl Emitter<'_, '_> {
             // Floating point
             (Fabs, &[value]) => self.with_sign_of(value, self.module.zero(ty)),
             (Copysign, &[value, sign]) => self.with_sign_of(value, sign),
-            (Canonicalize, &[value]) => self.arithmetic(BinaryOp::FMul, value, self.power_of_two(ty, 0)),
+            // The optimiser would drop a product with a 1 that it can see.
+            (Canonicalize, &[value]) => {
+                self.arithmetic(BinaryOp::FMul, value, self.through_memory(self.power_of_two(ty, 0)))
+            }
+            (Roundeven, &[value]) if !self.is_narrow(ty) && !self.pass.triple.arch.is_gpu() => {
+                self.round_to_even(value)
+            }
             (Fmuladd, &[a, b, c]) => self.arithmetic(BinaryOp::FAdd, self.arithmetic(BinaryOp::FMul, a, b), c),
             (IsFpclass, &[value, classes]) => self.is_in_class(value, self.module.as_unsigned(classes).unwrap_or(0)),
             (Minimum, &[a, b]) => self.extreme(Extreme::Least, a, b),
@@ -183,6 +193,12 @@ impl Emitter<'_, '_> {
             }
             (Powi, _) if self.is_narrow(ty) => self.promoted(request),
             (Powi, _) if self.pass.quirks.math_name.is_some() => self.library_call("powi", request),
+            _ if let Some(operation) = intrinsic.name().strip_prefix(strict::PREFIX) => self
+                .strictly(operation, request)
+                .unwrap_or_else(|| self.refuse(ty, self.pass.intrinsic_fault(intrinsic))),
+            _ if let Some(operation) = intrinsic.name().strip_prefix(objc::PREFIX) => {
+                self.runtime_call(operation, ty, arguments)
+            }
             _ if let Some(name) = library::name(intrinsic) => self.library_call(name, request),
 
             _ => self.expand_vector(request).unwrap_or_else(|| self.refuse(ty, self.pass.intrinsic_fault(intrinsic))),

@@ -112,7 +112,7 @@ impl Emitter<'_, '_> {
             "fminimum" => Minimum,
             "fmaximum" => Maximum,
             _ if let Some(op) = BinaryOp::from_keyword(operation.as_bytes()) => return Some(self.arithmetic(op, a, b)),
-            _ => named(operation)?,
+            _ => Intrinsic::named(operation)?,
         };
         Some(self.apply(intrinsic, &[a, b]))
     }
@@ -127,7 +127,9 @@ impl Emitter<'_, '_> {
     fn predicated(&self, operation: &str, request: Request<'_>) -> Option<Value> {
         let Request { intrinsic, ty, arguments } = request;
         let unaligned = self.module.int(Type::I32, 1);
-        let within = |mask, length| self.and(mask, self.lanes_below(self.ty(mask), length));
+        // Past the length the mask may be poison, which `and` would let through.
+        let within =
+            |mask, length| self.select(self.lanes_below(self.ty(mask), length), mask, self.module.zero(self.ty(mask)));
         let &[ref operands @ .., mask, length] = arguments else { return None };
         Some(match (intrinsic, operands) {
             (VpSelect, &[condition, then]) => self.select(condition, then, mask),
@@ -162,12 +164,7 @@ impl Emitter<'_, '_> {
                 if is_float { self.convert(op, value, ty) } else { self.cast(op, value, ty) }
             }
             (_, &[a, b]) if let Some(op) = BinaryOp::from_keyword(operation.as_bytes()) => self.arithmetic(op, a, b),
-            _ => self.intrinsic(named(operation)?, ty, operands),
+            _ => self.intrinsic(Intrinsic::named(operation)?, ty, operands),
         })
     }
-}
-
-fn named(operation: &str) -> Option<Intrinsic> {
-    let name = format!("llvm.{operation}");
-    Intrinsic::from_name(name.as_bytes()).filter(|intrinsic| intrinsic.name() == name)
 }

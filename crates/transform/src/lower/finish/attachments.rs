@@ -1,7 +1,7 @@
 //! Metadata that the target would reject or read too much into. It carries along the kinds that it does not know.
 
 use pointee_ir::debug::{Field, NodeKind};
-use pointee_ir::{Attachment, AttachmentKind, Feature, FlagBehavior, Md, Module, Op, Type, Vocabulary, Word};
+use pointee_ir::{Attachment, AttachmentKind, Feature, Md, Module, Op, Vocabulary};
 use smallvec::SmallVec;
 
 use super::expressions::Lost;
@@ -83,18 +83,5 @@ pub(super) fn lower_outside_bodies(module: &mut Module, lowering: &Lowering, los
             !goes
         });
         module[global].attachments = attachments;
-    }
-
-    let lacks_min = lowering.predates(FlagBehavior::Min.versions());
-    for flag in module.named_nodes("llvm.module.flags").to_vec().into_iter().filter(|_| lacks_min) {
-        let Some(node) = module.metadata.node(flag) else { continue };
-        if node.element(0).and_then(|behaviour| module.metadata_int(behaviour)) == Some(FlagBehavior::Min.code().into())
-        {
-            let (mut words, distinct, max) =
-                (node.words().to_vec(), node.distinct, module.int(Type::I32, FlagBehavior::Max.code().into()));
-            words[0] = Word::from(module.metadata.add_value(max));
-            module.metadata.define_list(flag, NodeKind::Tuple, distinct, &words);
-            outcome.lowered("module flag behaviour Min");
-        }
     }
 }

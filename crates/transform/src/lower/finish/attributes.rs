@@ -1,13 +1,17 @@
 //! Attributes. An old spelling must never promise more than the new one did.
 
-use bstr::{BString, ByteSlice};
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
 use pointee_ir::attribute::{Captures, DenormalEnv, MemoryEffects, MemoryPlace, ModRef, Places};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Feature, Module, Vocabulary};
+use smallvec::{SmallVec, smallvec};
 
-use super::processors;
+use crate::Action;
 use crate::Outcome;
 use crate::lower::Lowering;
 use crate::lower::defect::Defect;
+use crate::lower::fate::Fate;
 
 /// What becomes of each attribute list, by id. Changes are counted once for each distinct set.
 pub(super) fn lower(module: &Module, lowering: &Lowering, outcome: &mut Outcome) -> Vec<AttrList> {
@@ -26,66 +30,89 @@ pub(super) fn lower(module: &Module, lowering: &Lowering, outcome: &mut Outcome)
 }
 
 fn lower_set(module: &Module, lowering: &Lowering, set: AttrSet, on_function: bool, outcome: &mut Outcome) -> AttrSet {
-    use AttrKind::*;
-    let target = lowering.target;
     let mut new = Vec::new();
     for attribute in &module.attrs[set] {
-        let (kind, value) = match attribute {
-            Attribute::Known(kind, value) => (*kind, value),
-            Attribute::String { key, value } => {
-                new.extend(lower_string(lowering, key, value, outcome));
-                continue;
-            }
+        let name = || match attribute {
+            Attribute::Known(kind, _) => Cow::Borrowed(kind.keyword()),
+            Attribute::String { key, .. } => Cow::Owned(key.to_string()),
         };
-        let (count, lacks) = (new.len(), lowering.predates(kind.versions()));
-        match (kind, value) {
-            (Memory, &AttrValue::Int(bits)) if lacks => {
-                new.extend(memory_flags(MemoryEffects(bits)).map(Attribute::flag))
+        let mut replacements = match lowering.ruling(attribute).map(|ruling| ruling.fate) {
+            None => {
+                outcome.count(Action::Left.phrase(format!("the attribute {:?}, which LLVM does not read", name())), 1);
+                smallvec![attribute.clone()]
             }
-            (Memory, &AttrValue::Int(bits)) => {
-                new.push(Attribute::Known(kind, AttrValue::Int(merge_places(lowering, MemoryEffects(bits)).0)));
-            }
-            // Anything but `captures(none)` captures.
-            (AttrKind::Captures, &AttrValue::Int(bits)) if NoCapture.versions().contains(target) => {
-                new.extend((self::Captures::from_int(bits) == Default::default()).then(|| Attribute::flag(NoCapture)));
-            }
-            (NullPointerIsValid, _) if lacks => new.push(Attribute::string("null-pointer-is-valid", "true")),
-            (UwTable, _) if target.predates(Feature::UnwindTableKinds) => {
-                new.push(Attribute::Known(kind, AttrValue::Int(2)))
-            }
-            (Align, &AttrValue::Int(bytes)) => {
-                new.push(Attribute::Known(kind, AttrValue::Int(bytes.min(lowering.max_align().bytes()))));
-            }
-            (DeadOnReturn, AttrValue::Int(_)) if target.predates(Feature::SizedDeadOnReturn) => {}
-            (DenormalFpEnv, &AttrValue::Int(bits)) if lacks => {
-                let strings = denormal_strings(DenormalEnv::from_int(bits));
-                new.extend(
-                    strings.filter_map(|(key, value)| lower_string(lowering, &key.into(), &value.into(), outcome)),
-                );
-            }
-            (NoFree, _) if !on_function && target.predates(Feature::NoFreeParams) => {}
-            _ if lacks => {}
-            _ => new.push(attribute.clone()),
-        }
-        match &new[count..] {
-            [] => outcome.dropped(kind.keyword()),
+            Some(Fate::Keep | Fate::Restate) => restate(module, lowering, set, attribute),
+            // The first stage has refused those that matter where they stand.
+            Some(Fate::Hint | Fate::Definition | Fate::Contract) => SmallVec::new(),
+        };
+        replacements.retain(|new| new.kind().is_none_or(|kind| !is_misread(module, lowering, set, kind, on_function)));
+        match &replacements[..] {
+            [] => outcome.dropped(name()),
             [same] if same == attribute => {}
-            _ => outcome.lowered(kind.keyword()),
+            _ => outcome.lowered(name()),
         }
-    }
-    if on_function {
-        // Before LLVM 16, a call that writes nothing may be deleted, and before 12 also taken to return.
-        let returns = [WillReturn, MustProgress].into_iter().any(|kind| module.attrs.has(set, kind));
-        if !returns && lowering.source.has(Feature::EndlessLoops) && lowering.suffers(Defect::DeletesReadOnlyCalls) {
-            new.retain(|attribute| match attribute.kind() {
-                Some(ReadNone | ReadOnly) => false,
-                Some(ArgMemOnly) => target.has(Feature::EndlessLoops),
-                _ => true,
-            });
-        }
-        processors::lower(lowering, &mut new, outcome);
+        new.extend(replacements);
     }
     module.attrs.set(new)
+}
+
+type Replacements = SmallVec<[Attribute; 2]>;
+
+/// An attribute of a set as the target spells it.
+fn restate(module: &Module, lowering: &Lowering, set: AttrSet, attribute: &Attribute) -> Replacements {
+    use AttrKind::*;
+    let (kind, value) = match attribute {
+        Attribute::Known(kind, value) => (*kind, value),
+        Attribute::String { key, value } => return restate_string(lowering, key, value).into_iter().collect(),
+    };
+    let (lacks, number) = (lowering.predates(kind.versions()), |number| Attribute::Known(kind, AttrValue::Int(number)));
+    match (kind, value) {
+        (Memory, &AttrValue::Int(bits)) if lacks => memory_flags(MemoryEffects(bits)).map(Attribute::flag).collect(),
+        (Memory, &AttrValue::Int(bits)) => smallvec![number(merge_places(lowering, MemoryEffects(bits)).0)],
+        // Anything but `captures(none)` captures.
+        (AttrKind::Captures, &AttrValue::Int(bits)) if lowering.target.has(NoCapture.versions()) => {
+            (self::Captures::from_int(bits) == Default::default())
+                .then(|| Attribute::flag(NoCapture))
+                .into_iter()
+                .collect()
+        }
+        (NullPointerIsValid, _) if lacks => smallvec![Attribute::string("null-pointer-is-valid", "true")],
+        (NoIpa, _) if lacks && module.attrs.has(set, AlwaysInline) => SmallVec::new(),
+        (NoIpa, _) if lacks => smallvec![Attribute::flag(NoInline)],
+        (UwTable, _) if lowering.predates(Feature::UnwindTableKinds) => smallvec![number(2)],
+        (Align, &AttrValue::Int(bytes)) => smallvec![number(bytes.min(lowering.max_align().bytes()))],
+        (DeadOnReturn, AttrValue::Int(_)) if lowering.predates(Feature::SizedDeadOnReturn) => SmallVec::new(),
+        (DenormalFpEnv, &AttrValue::Int(bits)) if lacks => {
+            let strings = denormal_strings(DenormalEnv::from_int(bits));
+            strings.filter_map(|(key, value)| restate_string(lowering, key.as_bytes(), value.as_bytes())).collect()
+        }
+        _ => {
+            assert!(!lacks, "`{}` is to be restated, but nothing says how", kind.keyword());
+            smallvec![attribute.clone()]
+        }
+    }
+}
+
+/// Whether the target has an attribute, but would take more from it than the module's own version does.
+fn is_misread(module: &Module, lowering: &Lowering, set: AttrSet, kind: AttrKind, on_function: bool) -> bool {
+    use AttrKind::*;
+    let has = |kind| module.attrs.has(set, kind);
+    let may_not_return =
+        on_function && !has(WillReturn) && !has(MustProgress) && lowering.source.has(Feature::EndlessLoops);
+    match kind {
+        ReadNone | ReadOnly => may_not_return && lowering.suffers(Defect::DeletesReadOnlyCalls),
+        ArgMemOnly if may_not_return && lowering.predates(Feature::EndlessLoops) => true,
+        ArgMemOnly | InaccessibleMemOnly | InaccessibleMemOrArgMemOnly | WriteOnly => {
+            lowering.regresses(Defect::InfersClashingEffects)
+        }
+        NoFree => !on_function && lowering.predates(Feature::NoFreeParams),
+        // With a pointee, `align` says where the copy lies.
+        NonNull | Align => {
+            !has(NoUndef) && module.attrs.pointee(set).is_none() && lowering.loses(Feature::PoisonFromBrokenAttributes)
+        }
+        Returned => lowering.regresses(Defect::MisusesReturned),
+        _ => false,
+    }
 }
 
 /// The old attributes that cover the union of the accesses and the union of the places.
@@ -125,33 +152,29 @@ fn denormal_strings(modes: DenormalEnv) -> impl Iterator<Item = (&'static str, S
     [("denormal-fp-math", spell(modes.default))].into_iter().chain(float)
 }
 
-fn lower_string(lowering: &Lowering, key: &BString, value: &BString, outcome: &mut Outcome) -> Option<Attribute> {
-    let target = lowering.target;
-    let new = match (key.as_bytes(), value.as_bytes()) {
-        (b"frame-pointer", b"none") if target.predates(Feature::FramePointerKinds) => None,
-        (b"frame-pointer", b"all") if target.predates(Feature::FramePointerKinds) => {
-            Some(Attribute::string("no-frame-pointer-elim", "true"))
+fn restate_string(lowering: &Lowering, key: &[u8], value: &[u8]) -> Option<Attribute> {
+    let lacks = |feature| lowering.loses(feature);
+    let (key, value): (&[u8], &[u8]) = match (key, value) {
+        (b"frame-pointer", b"none") if lacks(Feature::FramePointerKinds) => return None,
+        (b"frame-pointer", b"all") if lacks(Feature::FramePointerKinds) => (b"no-frame-pointer-elim", b"true"),
+        (b"frame-pointer", _) if lacks(Feature::FramePointerKinds) => (b"no-frame-pointer-elim-non-leaf", b""),
+        (b"frame-pointer", b"reserved") if lacks(Feature::ReservedFramePointers) => (key, b"non-leaf"),
+        (b"frame-pointer", b"non-leaf-no-reserve") if lacks(Feature::UnreservedFramePointers) => (key, b"non-leaf"),
+        // Old versions drew no conclusions from the default mode.
+        (b"denormal-fp-math" | b"denormal-fp-math-f32", _)
+            if value.contains_str("dynamic") && lacks(Feature::DynamicDenormals) =>
+        {
+            return None;
         }
-        (b"frame-pointer", _) if target.predates(Feature::FramePointerKinds) => {
-            Some(Attribute::string("no-frame-pointer-elim-non-leaf", ""))
+        (b"denormal-fp-math", _) if lacks(Feature::DenormalPairs) => (key, value.split_str(",").next()?),
+        // Only devices have a mode of their own for `float`.
+        (b"denormal-fp-math-f32", _) if lacks(Feature::DenormalPairs) => {
+            let flushes = lowering.triple.arch.is_nvptx() && value.starts_with(b"preserve-sign");
+            flushes.then_some((&b"nvptx-f32ftz"[..], &b"true"[..]))?
         }
-        (b"frame-pointer", b"reserved") if target.predates(Feature::ReservedFramePointers) => {
-            Some(Attribute::string("frame-pointer", "non-leaf"))
-        }
-        (b"frame-pointer", b"non-leaf-no-reserve") if target.predates(Feature::UnreservedFramePointers) => {
-            Some(Attribute::string("frame-pointer", "non-leaf"))
-        }
-        // It would be taken for the name of a function.
-        (b"probe-stack", b"inline-asm") if target.predates(Feature::DenormalPairs) => None,
-        (b"denormal-fp-math", modes) if target.predates(Feature::DenormalPairs) && modes.contains(&b',') => {
-            modes.split_str(",").next().map(|output| Attribute::string(key.clone(), output))
-        }
-        _ => return Some(Attribute::string(key.clone(), value.clone())),
+        // These have become annotations.
+        _ if key.starts_with(b"nvvm.") && lacks(Feature::NvvmAttributes) => return None,
+        _ => (key, value),
     };
-    if new.is_some() {
-        outcome.lowered(key.to_string())
-    } else {
-        outcome.dropped(key.to_string())
-    }
-    new
+    Some(Attribute::string(key, value))
 }

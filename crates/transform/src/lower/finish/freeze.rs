@@ -2,8 +2,7 @@
 
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{
-    Align, Arch, AsmDialect, AttrKind, Attribute, CallSite, ConstKind, Edit, Flags, InlineAsm, Module, Op, TypeKind,
-    Value,
+    Arch, AsmDialect, AttrKind, Attribute, CallSite, ConstKind, Edit, InlineAsm, Module, Op, TypeKind, Value,
 };
 
 use crate::lower::defect::Defect;
@@ -88,16 +87,5 @@ impl Emitter<'_, '_> {
         let function = module.attrs.set([AttrKind::NoUnwind, AttrKind::ReadNone].map(Attribute::flag));
         let attrs = module.attrs.list(AttrListData { function, ..AttrListData::default() });
         self.build(|builder| builder.call_with(CallSite { attrs, ..CallSite::new(signature, 1) }, callee, &[value]))
-    }
-
-    fn through_memory(&self, value: Value) -> Value {
-        let ty = self.ty(value);
-        let align = self.module.layout(ty).map_or(Align::ONE, |layout| layout.align);
-        let access = pointee_ir::Access::aligned(align);
-        self.build(|builder| {
-            let slot = builder.stack_slot(ty, align);
-            builder.emit(Op::Store(access), Flags::VOLATILE, &[value, slot]);
-            builder.push(Op::Load(access), ty, Flags::VOLATILE, &[slot])
-        })
     }
 }

@@ -5,8 +5,8 @@ mod attributes;
 mod expressions;
 mod freeze;
 mod globals;
+mod guards;
 mod nodes;
-mod processors;
 mod records;
 
 use pointee_ir::debug::{Field, NodeKind};
@@ -19,11 +19,11 @@ use crate::lower::Site;
 use crate::rewrite;
 
 pub(super) fn finish(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
+    guards::add(module, lowering, outcome);
     let lost = nodes::lower(module, lowering, outcome);
     let records = Records::new(module, lowering, &lost);
     let lists = attributes::lower(module, lowering, outcome);
     globals::lower(module, lowering, &lists, outcome);
-    processors::enable_quad_floats(module, lowering);
     attachments::lower_outside_bodies(module, lowering, &lost, outcome);
 
     let [has_atoms, has_implicit] =

@@ -9,7 +9,7 @@ const FLUSHES: &str = "the module flushes denormals to zero: pass `-ftz=1` to li
 const KEEPS_APART: &str = "the module forbids fusing products of vectors or halves: pass `-fma=0` to libnvvm";
 
 pub(super) fn restate(module: &mut Module, outcome: &mut Outcome) {
-    let reflects_flush = module.flag("nvvm-reflect-ftz").and_then(|flag| module.metadata_int(flag)).unwrap_or(0) != 0;
+    let reflects_flush = module.flag_int("nvvm-reflect-ftz").unwrap_or(0) != 0;
     if reflects_flush || module.bodies().any(|(function, _)| flushes(module, function)) {
         outcome.notes.push(FLUSHES.into());
     }
@@ -35,7 +35,7 @@ fn is_strict_product(body: &Body, inst: Inst) -> bool {
 }
 
 fn flushes(module: &Module, function: Global) -> bool {
-    let set = module.attrs[module[function].function().map(|function| function.attrs).unwrap_or_default()].function;
+    let set = module.function_attrs(function);
     let mode = module.attrs.string(set, "denormal-fp-math-f32").or(module.attrs.string(set, "denormal-fp-math"));
     mode.is_some_and(|mode| mode.starts_with(b"preserve-sign"))
         || module.attrs.string(set, "nvptx-f32ftz").is_some_and(|flushes| flushes == "true")

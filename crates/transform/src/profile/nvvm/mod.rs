@@ -1,6 +1,5 @@
 //! NVIDIA's libnvvm 12.9, which reads a subset of LLVM 7.
 
-mod annotations;
 mod atomics;
 mod float;
 mod header;
@@ -28,7 +27,7 @@ pub(super) static NVVM: Profile = Profile {
         math_name: Some(libdevice_name),
         ..Quirks::NONE
     },
-    before_lowering: &[header::adapt, annotations::add, intrinsics::restate, atomics::restate, float::restate],
+    before_lowering: &[header::adapt, intrinsics::restate, atomics::restate, float::restate],
     before_typing: &[cmpxchg::widen],
     rejects: limits::ty,
     last: &[symbols::adapt, limits::check],

@@ -1,8 +1,11 @@
-//! What LLVM now says in attributes, and libnvvm reads only from `!nvvm.annotations`.
+//! What LLVM now says in attributes, and older back ends for NVPTX read only from `!nvvm.annotations`.
 
 use bstr::ByteSlice;
-use pointee_ir::{AttrKind, AttrSet, Global, Md, Module, Type};
+use pointee_ir::attribute::Places;
+use pointee_ir::{AttrKind, AttrSet, Feature, Global, Md, Module, Type};
 
+use crate::attribute_lists::edit_lists;
+use crate::lower::Lowering;
 use crate::{Action, Obstacle, Outcome};
 
 /// Each function attribute, with the annotation for each of its comma-separated numbers.
@@ -15,7 +18,10 @@ const LAUNCH_BOUNDS: &[(&str, &[&str])] = &[
     ("nvvm.maxclusterrank", &["cluster_max_blocks"]),
 ];
 
-pub(super) fn add(module: &mut Module, outcome: &mut Outcome) {
+pub(super) fn annotate(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
+    if !lowering.triple.arch.is_nvptx() || !lowering.predates(Feature::NvvmAttributes) {
+        return;
+    }
     let mut nodes = Vec::new();
     for global in module.order.clone() {
         let Some(list) = module[global].function().map(|function| module.attrs[function.attrs].clone()) else {
@@ -55,6 +61,16 @@ pub(super) fn add(module: &mut Module, outcome: &mut Outcome) {
     if !nodes.is_empty() {
         outcome.count(Action::Restated.phrase("an attribute as `!nvvm.annotations`"), nodes.len());
         module.named_nodes_mut("nvvm.annotations").extend(nodes);
+        edit_lists(module, |module, bearer| {
+            // An indirect call has no annotation to go by.
+            if bearer.call.is_some_and(|call| call.callee.as_global().is_none()) {
+                return bearer.list;
+            }
+            let attrs = &module.attrs;
+            attrs.map_sets(bearer.list, |place, set| {
+                if place == Places::FUNCTION { set } else { attrs.without(set, AttrKind::AlignStack) }
+            })
+        });
     }
 }
 
