@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
-use crate::{Module, StructBody, TargetType, Type, TypeKind};
+use crate::{DataLayout, Module, StructBody, TargetType, Type, TypeKind};
 
 /// An alignment: a power of two of at most 2^32 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -146,8 +146,8 @@ impl Module {
         self.layouts.get(root)
     }
 
-    fn lay_out(&self, ty: Type) -> Option<Layout> {
-        let rules = self.data_layout();
+    /// How a number, a pointer or a vector would lie under a data layout. `None` for any other type.
+    pub fn scalar_layout(&self, rules: &DataLayout, ty: Type) -> Option<Layout> {
         let exact_or_natural = |table: &[(u32, Align)], bits: u64| {
             let listed = table.iter().find(|&&(width, _)| u64::from(width) == bits);
             Layout::scalar(bits, listed.map_or(Align::covering(bits.div_ceil(8)), |&(_, align)| align))
@@ -168,13 +168,20 @@ impl Module {
                 let bits = self.layout(element)?.bits.wrapping_mul(lanes.into());
                 Layout { scalable, ..exact_or_natural(&rules.vectors, bits) }
             }
+            _ => return None,
+        })
+    }
+
+    fn lay_out(&self, ty: Type) -> Option<Layout> {
+        Some(match &self.types[ty] {
             &TypeKind::Array { element, length } => {
                 let element = self.layouts.get(element)?;
                 let size = element.size.wrapping_mul(length);
                 Layout { size, bits: size.wrapping_mul(8), offsets: Box::default(), ..*element }
             }
             TypeKind::Target(target) => self.layout(self.target_layout_type(target)?)?.clone(),
-            _ => self.lay_out_struct(self.types.struct_body(ty)?)?,
+            TypeKind::Struct(_) | TypeKind::Named(_) => self.lay_out_struct(self.types.struct_body(ty)?)?,
+            _ => self.scalar_layout(self.data_layout(), ty)?,
         })
     }
 

@@ -82,6 +82,10 @@ impl Machine {
         if matches!(self.runner, Runner::Native | Runner::Emulator(_)) {
             llc.arg("-relocation-model=pic");
         }
+        // No version, not even 22, takes the object's ABI from the module.
+        if self.name == "riscv64" {
+            llc.args(["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"]);
+        }
         llc
     }
 

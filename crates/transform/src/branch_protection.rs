@@ -4,7 +4,10 @@
 //! value overrode. Now it is the attribute's presence again, and the flags only mark the object. A marked object whose
 //! functions lack their landing pads traps, so each function is told in the way that its version listens to.
 
+use pointee_ir::attribute::AttrListData;
 use pointee_ir::{Arch, AttrSet, Attribute, Feature, Module, Version};
+
+use crate::attribute_lists::edit_lists;
 
 const LANDING_PADS: &str = "branch-target-enforcement";
 const SIGNING: &str = "sign-return-address";
@@ -19,14 +22,27 @@ pub(crate) fn restate(module: &mut Module, from: Version, to: Version) -> usize 
         return 0;
     }
     let defaults = flagged_attributes(module);
-    let mut changes = 0;
-    for function in module.bodies().map(|(function, _)| function).collect::<Vec<_>>() {
-        let old = module.function_attrs(function);
-        let new = if has_defaults[0] { spell_out(module, old, &defaults) } else { overriding(module, old, &defaults) };
-        module.set_function_attrs(function, new);
-        changes += usize::from(new != old);
+    let is_switch =
+        |attribute: &Attribute| attribute.string_key().is_some_and(|key| SWITCHES.iter().any(|own| key == own));
+    if defaults.is_empty() && !module.attrs.all().any(is_switch) {
+        return 0;
     }
-    changes
+    edit_lists(module, |module, bearer| {
+        // Declarations and calls carry the attributes too, and the verifier reads them.
+        let defaults =
+            if bearer.call.is_none() && !module[bearer.function].is_declaration() { &defaults[..] } else { &[] };
+        let list = &module.attrs[bearer.list];
+        let function = if has_defaults[0] {
+            spell_out(module, list.function, defaults)
+        } else {
+            overriding(module, list.function, defaults)
+        };
+        if function == list.function {
+            bearer.list
+        } else {
+            module.attrs.list(AttrListData { function, ..list.clone() })
+        }
+    })
 }
 
 /// The attributes that the module's flags stand for.

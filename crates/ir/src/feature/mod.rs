@@ -45,6 +45,7 @@ dated! {
         LaneBitCasts = "a `bitcast` from a vector to a pointer" since 8,
         AllocaSpaces = "an `alloca` outside the stack's address space" since 13,
         NonIntegralCasts = "a cast between an integer and a non-integral pointer" since 13,
+        FlagsOnVariadicCalls = "fast-math flags on a variadic call" since 10,
         EmptyPhis = "a phi without values" since 16,
         LargeAlignments = "an alignment above 2^29" since 14,
         MetadataInBundles = "metadata in an operand bundle" since 20,
@@ -134,6 +135,7 @@ dated! {
         OddPointerWidths = "a pointer that is no whole number of bytes" since 14,
         LooseI128OnX86 = "x86 with `i128` aligned to 8 bytes" until 17,
         LooseI128 = "PowerPC, MIPS, SPARC or WebAssembly with `i128` aligned to 8 bytes" until 19,
+        AlignedVectorsOnSystemZ = "SystemZ with vectors aligned to their size, unless the processor has them" until 15,
         LooseI256 = "NVPTX with `i256` aligned to 16 bytes" until 21,
         UnstablePointers = "`pu` in the data layout" since 22,
         ExternalPointerState = "`pe` in the data layout" since 22,
@@ -203,6 +205,7 @@ impl Feature {
         match (spec, triple.arch) {
             (b"i128:128", X86 | X86_64) if !triple.has_part("elfiamcu") => Some(Self::LooseI128OnX86),
             (b"i128:128", PowerPc64 | Mips64 | Sparc | Sparc64 | Wasm32 | Wasm64) => Some(Self::LooseI128),
+            (b"v128:64", SystemZ) => Some(Self::AlignedVectorsOnSystemZ),
             (b"i256:256", Nvptx | Nvptx64) => Some(Self::LooseI256),
             _ => None,
         }

@@ -33,7 +33,7 @@ pub const CLANG: &[Flags] = &[
     all("-O2 -flto=thin"),
     all("-O2 -Xclang -disable-llvm-passes"),
     all("-O2 -fno-strict-aliasing -fno-math-errno"),
-    all("-O2 -ffreestanding"),
+    on("x86_64 aarch64 i686 armv7 riscv64 ppc64le s390x windows-x64 cortex-m4 cortex-m0", "-O2 -ffreestanding"),
     all("-O2 -ffast-math"),
     on("x86_64 aarch64 i686 armv7 riscv64 ppc64le s390x windows-x64 macos-arm64", "-O2 -ffp-model=strict"),
     // Processors

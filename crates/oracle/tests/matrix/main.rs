@@ -127,8 +127,12 @@ impl Source {
 
     fn suits(&self, machine: &Machine, flags: &Flags) -> bool {
         match self.needs.as_str() {
+            // A freestanding `main` is mangled in C++.
+            _ if flags.options.contains("-ffreestanding") => {
+                self.needs.is_empty() && self.path.extension().is_some_and(|own| own == "c")
+            }
             "" => true,
-            "headers" => machine.runs() && !flags.options.contains("-ffreestanding"),
+            "headers" => machine.runs(),
             "rounding modes" => machine.runs() && machine.name != "wasm32" && !flags.options.contains("-ffast-math"),
             "OpenMP" => machine == &X86_64 && !flags.options.contains("-fsanitize=thread"),
             "Apple" => machine.name.starts_with("macos"),

@@ -42,18 +42,9 @@ impl<'a> Trial<'a> {
     /// Lowers the module, and holds it against LLVM 22 as it is and after the old `opt -O2`.
     pub fn under(&self, version: u8) -> Checked<Verdict> {
         let lowered = self.scratch.path(if version.is_multiple_of(2) { "lowered.ll" } else { "lowered.bc" });
-        let mut command = Command::new(pointee!());
-        command.args([if version <= 14 { "retype" } else { "convert" }, "-v", "--llvm", &version.to_string()]);
-        let done = command.arg(&self.module).arg("-o").arg(&lowered).output().map_err(|error| error.to_string())?;
-        let log = String::from_utf8_lossy(&done.stderr);
-        if let Some((_, obstacles)) = log.split_once("cannot express this module:") {
-            let first = obstacles.lines().nth(1).unwrap_or_default();
-            return Ok(Verdict::Refused(first.rsplit(": ").next().unwrap_or(first).trim().into()));
+        if let refusal @ Verdict::Refused(_) = lower(&self.module, version, &lowered)? {
+            return Ok(refusal);
         }
-        require!(done.status.success(), "pointee: {}\n{log}", done.status);
-        let unread = log.lines().find(|line| line.contains("which LLVM does not read"));
-        require!(unread.is_none(), "the tables lack a row: {}", unread.unwrap_or_default().trim());
-        Llvm::get(version).verify(&lowered)?;
         for optimise in [false, true] {
             let compared = self.output(&lowered, version, optimise).and_then(|found| match (&self.expected, found) {
                 (Some(expected), Some(found)) => compare(expected, &found),
@@ -79,6 +70,23 @@ impl<'a> Trial<'a> {
         let options: Vec<_> = self.link_options.iter().map(String::as_str).collect();
         self.machine.execute(&[&object], &options, self.scratch).map(Some)
     }
+}
+
+/// Retypes or converts a module, and has that version of LLVM verify the result.
+pub fn lower(module: &Path, version: u8, lowered: &Path) -> Checked<Verdict> {
+    let mut command = Command::new(pointee!());
+    command.args([if version <= 14 { "retype" } else { "convert" }, "-v", "--llvm", &version.to_string()]);
+    let done = command.arg(module).arg("-o").arg(lowered).output().map_err(|error| error.to_string())?;
+    let log = String::from_utf8_lossy(&done.stderr);
+    if let Some((_, obstacles)) = log.split_once("cannot express this module:") {
+        let first = obstacles.lines().nth(1).unwrap_or_default();
+        return Ok(Verdict::Refused(first.rsplit(": ").next().unwrap_or(first).trim().into()));
+    }
+    require!(done.status.success(), "pointee: {}\n{log}", done.status);
+    let unread = log.lines().find(|line| line.contains("which LLVM does not read"));
+    require!(unread.is_none(), "the tables lack a row: {}", unread.unwrap_or_default().trim());
+    Llvm::get(version).verify(lowered)?;
+    Ok(Verdict::Same)
 }
 
 /// Compiles C, C++ or Objective-C to a module.

@@ -3,9 +3,9 @@
 use bstr::{BString, ByteSlice};
 use pointee_ir::{Arch, DataLayout, Feature, Module, feature};
 
-use super::{Lowering, abi};
-use crate::Obstacle;
+use super::Lowering;
 use crate::{Action, Outcome};
+use crate::{Obstacle, padding};
 
 /// Adds what LLVM assumes of x86-64 where text does not state it. Returns whether there was no layout at all.
 pub(super) fn complete(module: &mut Module, lowering: &Lowering) -> bool {
@@ -46,7 +46,7 @@ pub(super) fn lower(module: &mut Module, lowering: &Lowering, outcome: &mut Outc
     if text != module.data_layout().text().as_bytes()
         && let Ok(layout) = DataLayout::parse(&text)
     {
-        if realigns { abi::keep_offsets(module, lowering, layout, outcome) } else { module.set_data_layout(layout) }
+        if realigns { padding::keep_offsets(module, layout, outcome) } else { module.set_data_layout(layout) }
     }
 }
 

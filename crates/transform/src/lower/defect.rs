@@ -44,6 +44,15 @@ defects! {
     SplitsI128 on X86_64 => 17,
     /// The register that an `i128` argument leaves over goes to no later one.
     WastesRegisterAfterI128 on X86_64 => 19,
+    /// `i128` and `fp128` arguments are aligned to 4 bytes on the stack, also in calls of the runtime library.
+    UnalignedWideArguments on X86 => 20,
+    /// `half` is computed in `float` without rounding each result.
+    ImpreciseHalfOnArm on Arm => 18,
+    /// The routines for `half` have other names, or take it in other registers.
+    OtherHalfOnRiscV on RiscV64 => 15,
+    NoHalf on SystemZ => 20,
+    QuadInRegistersOnWindows on X86_64 => 20,
+    QuadInGeneralRegisters on PowerPc64 => 12,
     /// `fp128` travels in vector registers only if MMX is on.
     QuadNeedsMmx on X86_64 => 9,
     /// The address spaces of `__ptr32` and `__ptr64` are taken for ordinary ones.
@@ -84,7 +93,9 @@ defects! {
     CallsSync16 on X86_64 => 18,
     /// A signed product wider than a pointer calls `__mulo?i4`, which libgcc lacks.
     CallsMuloOnX86 on X86 | X86_64 => 13,
-    /// The same, on the machines where it took longer.
+    /// A product of more than 64 bits calls `__multi3`, which no library for 32 bits has.
+    CallsMulti3 on Arm | Mips | PowerPc | RiscV32 | Sparc | X86 => 13,
+    /// As `CallsMuloOnX86`, on the machines where it took longer.
     CallsMulo => 19,
 
     // Instructions
@@ -97,6 +108,8 @@ defects! {
     NoWideUnsignedOverflow => 8,
     NoQuadToHalf on AArch64 => 11,
     NoFloatExchange => 12,
+    /// An atomic load or store of a float stops the back end.
+    NoAtomicFloats on PowerPc | PowerPc64 | SystemZ => 21,
     /// The back end takes `freeze` for a copy, and so may see two values.
     IgnoresFreeze => 11,
     /// `dso_local_equivalent` and `no_cfi` do not parse or compile everywhere.

@@ -4,6 +4,7 @@ use pointee_ir::Arch::{self, *};
 use pointee_ir::{DataLayout, Os, Triple, Version};
 
 use super::Upgrade;
+use crate::padding;
 
 /// The layout's specifications.
 struct Specs(Vec<String>);
@@ -23,6 +24,7 @@ const CHANGES: &[Change] = &[
         }
     }),
     (16, &[RiscV64], |specs, _| specs.replace("n64", "n32:64")),
+    (16, &[SystemZ], |specs, _| specs.insert(specs.position("a:8:16").unwrap_or(specs.0.len()), "v128:64")),
     (17, &[AmdGcn], |specs, _| {
         specs.append("ni", "ni:7:8");
         specs.replace("ni:7", "ni:7:8");
@@ -106,7 +108,11 @@ pub(super) fn extend(upgrade: &mut Upgrade<'_>) -> usize {
             change(&mut specs, triple);
         }
     }
-    let layout =
-        Some(specs.0.join("-")).filter(|new| *new != old).and_then(|new| DataLayout::parse(new.as_bytes()).ok());
-    layout.map(|layout| upgrade.module.set_data_layout(layout)).is_some().into()
+    let new = specs.0.join("-");
+    if new == old {
+        return 0;
+    }
+    let layout = DataLayout::parse(new.as_bytes()).expect("each change keeps the layout well formed");
+    padding::keep_offsets(upgrade.module, layout, upgrade.outcome);
+    1
 }

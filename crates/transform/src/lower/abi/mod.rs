@@ -1,24 +1,22 @@
-//! Repairs of what old back ends lay out, pass or compute otherwise than new ones.
+//! Repairs of what old back ends pass or compute otherwise than new ones.
 
-mod padding;
 mod passing;
 
 use pointee_ir::{
     Arch, Const, ConstData, ConstKind, FloatKind, Module, Os, Substitution, Type, TypeKind, Value, Vocabulary,
 };
 
-pub(super) use self::padding::keep_offsets;
 use super::Lowering;
 use crate::Outcome;
 use crate::containing::Containing;
 use crate::lower::defect::Defect;
 
-/// What a type needs on a platform.
+/// What a type needs on a machine.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Repair {
     Needless,
     Known,
-    /// No test shows a repair to be right or needless.
+    /// The target is known to differ, or no test shows that it does not.
     Unknown,
 }
 
@@ -26,6 +24,7 @@ pub(super) struct Repairs {
     /// A repaired float becomes an `i16`, and is called soft.
     half: Repair,
     bfloat: Repair,
+    quad: Repair,
     /// Whether soft floats travel in floating-point registers.
     carried: bool,
     /// How `i128` is passed.
@@ -33,53 +32,59 @@ pub(super) struct Repairs {
 }
 
 impl Repairs {
-    pub const NONE: Self =
-        Self { half: Repair::Needless, bfloat: Repair::Needless, carried: false, wide: Repair::Needless };
+    pub const NONE: Self = {
+        use Repair::Needless;
+        Self { half: Needless, bfloat: Needless, quad: Needless, carried: false, wide: Needless }
+    };
 
     pub fn new(module: &Module, lowering: &Lowering) -> Self {
-        use Repair::*;
+        use {Arch::*, Defect::*, Repair::*};
         let (arch, os) = (lowering.triple.arch, lowering.triple.os);
-        let unknown = if lowering.target < lowering.source { Unknown } else { Needless };
-        let is_unbound = arch == Arch::Unstated || arch.is_gpu();
-        let known_if = |is_needed| if is_needed { Known } else { Needless };
+        let untested = if lowering.target < lowering.source { Unknown } else { Needless };
+        let is_unbound = arch == Unstated || arch.is_gpu();
+        let if_any = |defects: &[Defect], repair| {
+            if defects.iter().any(|&it| lowering.regresses(it)) { repair } else { Needless }
+        };
         let half = match arch {
-            Arch::X86 | Arch::X86_64 if !lowering.regresses(Defect::HalfInGeneralRegisters) => Needless,
-            Arch::X86_64 if os != Os::Darwin => Known,
-            Arch::AArch64 => Needless,
             _ if is_unbound => Needless,
-            _ => unknown,
+            // Apple's routines take the bits in a general register.
+            X86_64 if os != Os::Darwin => if_any(&[HalfInGeneralRegisters], Known),
+            X86 | X86_64 | AArch64 | Arm | RiscV64 | SystemZ => {
+                if_any(&[HalfInGeneralRegisters, ImpreciseHalfOnArm, OtherHalfOnRiscV, NoHalf], Unknown)
+            }
+            _ => untested,
         };
         let lacks_bfloat = lowering.predates(FloatKind::BFloat.versions());
+        let known_if = |is_needed| if is_needed { Known } else { Needless };
         let bfloat = match arch {
             _ if is_unbound => known_if(lacks_bfloat),
             // Signatures can only change while pointers are opaque.
-            _ if module.dialect.is_typed() => {
-                if lacks_bfloat {
-                    Unknown
-                } else {
-                    Needless
-                }
-            }
-            Arch::X86_64 => known_if(lowering.suffers(Defect::NoBFloatOnX86)),
-            Arch::AArch64 if os != Os::Darwin => known_if(lowering.suffers(Defect::NoBFloatOnAArch64)),
-            _ => unknown,
+            _ if module.dialect.is_typed() && lacks_bfloat => Unknown,
+            _ if module.dialect.is_typed() => Needless,
+            X86_64 => known_if(lowering.suffers(NoBFloatOnX86)),
+            AArch64 if os != Os::Darwin => known_if(lowering.suffers(NoBFloatOnAArch64)),
+            AArch64 => if_any(&[NoBFloatOnAArch64], Unknown),
+            _ => untested,
+        };
+        let quad = match arch {
+            X86_64 if os == Os::Windows => if_any(&[QuadInRegistersOnWindows], Unknown),
+            _ => if_any(&[UnalignedWideArguments, QuadInGeneralRegisters], Unknown),
         };
         let wide = match arch {
-            Arch::X86_64 if os == Os::Windows => Needless,
-            Arch::X86_64 => {
-                known_if(lowering.regresses(Defect::SplitsI128) || lowering.regresses(Defect::WastesRegisterAfterI128))
-            }
-            Arch::AArch64 => Needless,
             _ if is_unbound => Needless,
-            _ => unknown,
+            X86_64 if os == Os::Windows => Needless,
+            X86 | X86_64 => if_any(&[SplitsI128, WastesRegisterAfterI128, UnalignedWideArguments], Known),
+            AArch64 | Arm | PowerPc64 | RiscV64 | SystemZ | Wasm32 => Needless,
+            _ => untested,
         };
-        Self { half, bfloat, carried: !is_unbound, wide }
+        Self { half, bfloat, quad, carried: !is_unbound, wide }
     }
 
     fn of(&self, kind: FloatKind) -> Repair {
         match kind {
             FloatKind::Half => self.half,
             FloatKind::BFloat => self.bfloat,
+            FloatKind::Fp128 => self.quad,
             _ => Repair::Needless,
         }
     }

@@ -2,7 +2,7 @@
 
 use pointee_ir::attribute::AttrListData;
 use pointee_ir::{
-    Access, Align, AttrKind, AttrList, AttrSet, AttrValue, Attribute, Body, Builder, ConstKind, Convention, Edit,
+    Access, Align, Arch, AttrKind, AttrList, AttrSet, AttrValue, Attribute, Body, Builder, ConstKind, Convention, Edit,
     Global, InlineAsm, Module, Op, Param, SecondaryMap, Signature, Tail, Type, TypeKind, Value, convention, limits,
 };
 use pointee_text::spell_type;
@@ -131,7 +131,7 @@ impl Planner<'_> {
         let mut list = module.attrs[attrs].clone();
         let wide = arguments.iter().chain([&old.result]).find(|&&ty| self.watch.get(ty).contains(Found::WIDE));
         if let Some(&wide) = wide
-            && self.place_wide(module, arguments, &list, convention, &mut passes).is_none()
+            && self.place_wide(module, arguments, old.result, &list, convention, &mut passes).is_none()
             && !is_private
         {
             let (ty, target) = (spell_type(module, wide), self.lowering.target);
@@ -164,11 +164,12 @@ impl Planner<'_> {
         Ok(Some(Plan { old: old.clone(), result, arguments: passes, signature, attrs: module.attrs.list(list) }))
     }
 
-    /// Puts each `i128` on the stack for which the System V convention of x86-64 has no two registers left.
+    /// Puts each `i128` on the stack for which the System V convention has no two registers left. On 32 bits it has none.
     fn place_wide(
         &self,
         module: &Module,
         arguments: &[Type],
+        result: Type,
         attrs: &AttrListData,
         convention: Convention,
         passes: &mut [Pass],
@@ -177,7 +178,14 @@ impl Planner<'_> {
         let is_system_v = [convention::ccc, convention::fastcc, convention::coldcc, convention::x86_64_sysvcc]
             .contains(&convention.0.into());
         (self.lowering.repairs.wide == Repair::Known && is_system_v).then_some(())?;
-        let mut left = 6u64;
+        let mut left = if self.lowering.triple.arch == Arch::X86_64 {
+            6 - u64::from(is_returned_in_memory(module, result)?)
+        } else {
+            // `fastcc` and `inreg` use registers after all.
+            let uses_registers =
+                convention == Convention::FAST || attrs.params.iter().any(|&set| module.attrs.has(set, InReg));
+            (!uses_registers).then_some(0)?
+        };
         for (index, &ty) in arguments.iter().enumerate() {
             if [ByVal, Nest, SwiftSelf, SwiftError, SwiftAsync]
                 .iter()
@@ -185,7 +193,7 @@ impl Planner<'_> {
             {
                 continue;
             }
-            match left.checked_sub(integer_registers(module, ty, 0)?) {
+            match left.checked_sub(Registers::of(module, ty, 0)?.general) {
                 Some(rest) => left = rest,
                 None if ty == Type::I128 => passes[index] = Pass::OnStack,
                 None if self.watch.get(ty).contains(Found::WIDE) => return None,
@@ -243,16 +251,39 @@ impl Planner<'_> {
     }
 }
 
-/// How many general registers a value takes, unless it is too intricate to tell.
-fn integer_registers(module: &Module, ty: Type, depth: u32) -> Option<u64> {
-    let inner = |&member| integer_registers(module, member, depth + 1);
-    match (&module.types[ty], module.types.struct_body(ty)) {
-        _ if depth >= 8 => None,
-        (TypeKind::Int(bits), _) => Some(bits.next_power_of_two().div_ceil(64).into()),
-        (TypeKind::Pointer { .. }, _) => Some(1),
-        (TypeKind::Array { element, length }, _) => inner(element)?.checked_mul(*length),
-        (_, Some(body)) => body.fields.iter().try_fold(0u64, |sum, field| sum.checked_add(inner(field)?)),
-        _ => Some(0),
+/// Whether x86-64 gives a function a hidden first parameter for its result, unless that is too intricate to tell.
+fn is_returned_in_memory(module: &Module, result: Type) -> Option<bool> {
+    // There are `rax`, `rdx` and `rcx`, and for floats at least `xmm0` and `xmm1`.
+    let registers = Registers::of(module, result, 0)?;
+    if registers.general > 3 { Some(true) } else { (registers.vector <= 2).then_some(false) }
+}
+
+/// How many registers of each sort a value takes at most.
+#[derive(Clone, Copy, Default)]
+struct Registers {
+    general: u64,
+    vector: u64,
+}
+
+impl Registers {
+    /// `None` if the type is too intricate to tell.
+    fn of(module: &Module, ty: Type, depth: u32) -> Option<Self> {
+        let mut all = Self::default();
+        let mut add = |member, times: u64| {
+            let own = Self::of(module, member, depth + 1)?;
+            all.general = all.general.checked_add(own.general.checked_mul(times)?)?;
+            all.vector = all.vector.checked_add(own.vector.checked_mul(times)?)?;
+            Some(())
+        };
+        match (&module.types[ty], module.types.struct_body(ty)) {
+            _ if depth >= 8 => return None,
+            (&TypeKind::Array { element, length }, _) => add(element, length)?,
+            (_, Some(body)) => body.fields.iter().try_for_each(|&field| add(field, 1))?,
+            (TypeKind::Int(bits), _) => all.general = bits.next_power_of_two().div_ceil(64).into(),
+            (TypeKind::Pointer { .. }, _) => all.general = 1,
+            _ => all.vector = module.size_of(ty).unwrap_or(0).div_ceil(16),
+        }
+        Some(all)
     }
 }
 

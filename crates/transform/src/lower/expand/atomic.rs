@@ -40,7 +40,10 @@ pub(super) fn lower(site: &mut Site<'_, '_>) -> Edit {
     site.body[inst].op = op;
 
     let needs_library = lowering.needs_libatomic(module, site.function, ty);
-    let as_integer = needs_library || (module.types.lanes(ty).is_some() && lowering.predates(Feature::AtomicVectors));
+    let is_float = module.types.float_kind(ty).is_some();
+    let as_integer = needs_library
+        || is_float && lowering.regresses(Defect::NoAtomicFloats)
+        || (module.types.lanes(ty).is_some() && lowering.predates(Feature::AtomicVectors));
     match op {
         Op::Load(_) if as_integer => site.expand("load atomic", |e, operands| {
             e.as_type(e.access(op, flags, e.integer_for(ty), operands[0], &[]), ty)

@@ -66,6 +66,7 @@ impl Lowering {
                 self.is_too_wide(module, ty)
                     && self.suffers(if is_vector { Defect::NoWideVectorDivision } else { Defect::NoWideDivision })
             }
+            BinaryOp::Mul => self.is_too_wide(module, ty) && self.regresses(Defect::CallsMulti3),
             BinaryOp::FRem if self.misnames_library(module, ty) || self.lacks_op(module, Op::Binary(op), ty) => true,
             _ => op.is_float() && self.is_soft(module, ty),
         }
@@ -93,6 +94,8 @@ impl Emitter<'_, '_> {
         let ty = self.ty(a);
         if !self.pass.expands_binary(self.module, op, ty) {
             self.binary(op, a, b)
+        } else if op == BinaryOp::Mul {
+            self.long_multiplication(a, b)
         } else if !op.is_float() {
             self.per_lane(ty, &[a, b], |_, lanes| self.long_division(op, lanes[0], lanes[1]))
         } else if self.pass.is_soft(self.module, ty) {

@@ -44,7 +44,7 @@ impl Emitter<'_, '_> {
     pub(super) fn checked(&self, op: BinaryOp, signed: bool, a: Value, b: Value) -> [Value; 2] {
         if op == BinaryOp::Mul {
             let bits = self.width(self.ty(a));
-            let exact = self.mul(self.resize(a, 2 * bits, signed), self.resize(b, 2 * bits, signed));
+            let exact = self.arithmetic(op, self.resize(a, 2 * bits, signed), self.resize(b, 2 * bits, signed));
             let result = self.resize(exact, bits, signed);
             return [result, self.icmp(Ne, self.resize(result, 2 * bits, signed), exact)];
         }
@@ -78,14 +78,16 @@ impl Emitter<'_, '_> {
         let (bits, scale) = (self.width(self.ty(a)), self.module.as_signed(scale).unwrap_or(0));
         let [a, b] = [a, b].map(|value| self.resize(value, 2 * bits, signed));
         let mut exact = match intrinsic {
-            SmulFix | SmulFixSat => self.ashr(self.mul(a, b), scale),
-            UmulFix | UmulFixSat => self.lshr(self.mul(a, b), scale),
+            SmulFix | SmulFixSat => self.ashr(self.arithmetic(BinaryOp::Mul, a, b), scale),
+            UmulFix | UmulFixSat => self.lshr(self.arithmetic(BinaryOp::Mul, a, b), scale),
             UdivFix | UdivFixSat => self.arithmetic(BinaryOp::UDiv, self.shl(a, scale), b),
             _ => {
                 let scaled = self.shl(a, scale);
                 let quotient = self.arithmetic(BinaryOp::SDiv, scaled, b);
-                let rounded_up =
-                    self.and(self.icmp(Ne, self.mul(quotient, b), scaled), self.is_negative(self.xor(a, b)));
+                let rounded_up = self.and(
+                    self.icmp(Ne, self.arithmetic(BinaryOp::Mul, quotient, b), scaled),
+                    self.is_negative(self.xor(a, b)),
+                );
                 self.sub(quotient, self.resize(rounded_up, 2 * bits, false))
             }
         };

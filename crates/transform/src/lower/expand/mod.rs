@@ -23,10 +23,11 @@ use pointee_ir::{
 
 use self::callees::Callees;
 use super::Rewriter;
-use super::constants::{self, ConstantMap};
+use super::constants;
 use super::{Lowering, abi};
 use crate::Obstacle;
 use crate::Outcome;
+use crate::constant_map::ConstantMap;
 use crate::lower::Site;
 use crate::rewrite;
 

@@ -1,4 +1,4 @@
-//! Division and float conversions of integers that are too wide for the runtime library.
+//! Products, division and float conversions of integers that are too wide for the runtime library.
 
 use pointee_ir::IntPredicate::*;
 use pointee_ir::{BinaryOp, CastOp, Intrinsic, Module, Type, Value};
@@ -20,6 +20,30 @@ impl Lowering {
 }
 
 impl Emitter<'_, '_> {
+    /// Adds up the products of the 32-bit digits of two numbers.
+    pub(super) fn long_multiplication(&self, a: Value, b: Value) -> Value {
+        const MOST_DIGITS: u32 = 32;
+        let (ty, bits) = (self.ty(a), self.width(self.ty(a)));
+        let count = bits.div_ceil(32);
+        if count > MOST_DIGITS {
+            return self.refuse(
+                ty,
+                format!("{} would multiply `i{bits}` with a routine that does not exist", self.pass.target),
+            );
+        }
+        let [a, b] = [a, b].map(|value| {
+            let digit = |place| self.resize(self.resize(self.lshr(value, i64::from(32 * place)), 32, false), 64, false);
+            (0..count).map(digit).collect::<Vec<_>>()
+        });
+        let mut sum = self.module.zero(ty);
+        for (i, &left) in a.iter().enumerate() {
+            for (j, &right) in b[..a.len() - i].iter().enumerate() {
+                sum = self.add(sum, self.shl(self.resize(self.mul(left, right), bits, false), 32 * (i + j) as i64));
+            }
+        }
+        sum
+    }
+
     pub(super) fn long_division(&self, op: BinaryOp, dividend: Value, divisor: Value) -> Value {
         let magnitudes = || self.shift_and_subtract(self.magnitude(dividend), self.magnitude(divisor));
         match op {

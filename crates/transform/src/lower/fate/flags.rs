@@ -27,9 +27,9 @@ const ROWS: &[Row] = &[
     row("SmallDataLimit", 11, Hint),
     row("riscv-isa", 18, Hint),
     row("float-abi", 17, Hint),
-    row("target-abi", 10, Contract).on(&[RiscV32, RiscV64]),
     kept("target-abi"),
     kept("wasm-feature-*"),
+    row("s390x-visible-vector-ABI", 16, Hint),
     // Functions have these as attributes. The flags are for those that a pass makes.
     row("uwtable", 13, Hint),
     row("frame-pointer", 22, Hint),

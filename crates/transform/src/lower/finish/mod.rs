@@ -67,6 +67,13 @@ fn drop_flags(site: &mut Site<'_, '_>) {
     if matches!(data.op, Op::Select | Op::Phi | Op::Call(_)) && types.float_kind(types.scalar(data.ty)).is_none() {
         lost = data.flags;
     }
+    // Old parsers look for the float where a variadic call states its whole signature.
+    if let Op::Call(id) = data.op
+        && site.pass.predates(Feature::FlagsOnVariadicCalls)
+        && types.signature(site.body.calls[id].signature).is_some_and(|signature| signature.variadic)
+    {
+        lost = data.flags;
+    }
     if lost.is_empty() {
         return;
     }

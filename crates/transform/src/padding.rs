@@ -1,4 +1,4 @@
-//! Explicit padding, so that structs keep their offsets under a data layout that aligns wide integers less.
+//! Explicit padding, so that structs keep their offsets under a data layout that aligns some types otherwise.
 //!
 //! Only memory gets the padded types. Values keep theirs, which intrinsics and calling conventions depend on.
 
@@ -9,12 +9,11 @@ use pointee_ir::{
 };
 use rayon::prelude::*;
 
-use crate::Outcome;
+use crate::constant_map::ConstantMap;
 use crate::containing::Containing;
-use crate::lower::Lowering;
-use crate::lower::constants::ConstantMap;
-use crate::lower::{Emitter, Site};
 use crate::rewrite;
+use crate::rewrite::{Emitter, Site};
+use crate::{Action, Obstacle, Outcome};
 
 /// What memory holds in place of a struct, an array, or an integer such as `i192` whose size has changed.
 struct Padded {
@@ -27,39 +26,42 @@ struct Padding {
     /// The layouts that must be kept.
     wanted: HashMap<Type, Layout>,
     padded: HashMap<Type, Padded>,
+    /// The scalars that have become larger.
+    grown: Vec<Type>,
 }
 
-pub(in crate::lower) fn keep_offsets(
-    module: &mut Module,
-    lowering: &Lowering,
-    layout: DataLayout,
-    outcome: &mut Outcome,
-) {
-    let wide = Containing::new(module, |ty| module.types.int_bits(ty) > Some(64));
-    let affected = wide.postorder(module, wide.types());
+/// Gives the module another layout, and keeps every field and element where it is.
+pub(crate) fn keep_offsets(module: &mut Module, layout: DataLayout, outcome: &mut Outcome) {
+    let moves = |ty| module.scalar_layout(module.data_layout(), ty) != module.scalar_layout(&layout, ty);
+    let moved = Containing::new(module, moves);
+    let affected = moved.postorder(module, moved.types());
     let wanted = affected.iter().filter_map(|&ty| Some((ty, module.layout(ty)?.clone()))).collect();
     module.set_data_layout(layout);
-    let mut padding = Padding { wanted, padded: HashMap::default() };
+    let mut padding = Padding { wanted, padded: HashMap::default(), grown: Vec::new() };
     for (_, data) in module.globals_mut().filter(|(_, data)| data.variable().is_some()) {
         data.align = data.align.or_else(|| padding.wanted.get(&data.content).map(|layout| layout.align));
     }
     let lists: Vec<_> = (0..module.attrs.id_bounds().1).map(AttrList::at).collect();
-    let passes_wide = |&list: &AttrList| {
-        module.attrs[list].sets().any(|(_, set)| module.attrs.pointee(set).is_some_and(|ty| wide.has(ty)))
+    let passes_moved = |&list: &AttrList| {
+        module.attrs[list].sets().any(|(_, set)| module.attrs.pointee(set).is_some_and(|ty| moved.has(ty)))
     };
     let differs = |(&ty, wanted): (&Type, &Layout)| {
         module.layout(ty).is_some_and(|layout| (layout.size, &layout.offsets) != (wanted.size, &wanted.offsets))
     };
-    if !padding.wanted.iter().any(differs) && !lists.iter().any(passes_wide) {
+    if !padding.wanted.iter().any(differs) && !lists.iter().any(passes_moved) {
         return;
     }
 
-    let keeps_names = has_named_values(module, &wide);
+    let keeps_names = has_named_values(module, &moved);
     affected.into_iter().for_each(|ty| padding.pad(module, ty, keeps_names));
+    if let Some(ty) = grown_in_memory(module, &padding.grown) {
+        let ty = pointee_text::spell_type(module, ty);
+        return outcome.refuse(Obstacle::in_module(format!("`{ty}` takes more room under the target's data layout")));
+    }
     for ty in std::mem::take(&mut module.structs) {
         let padded = padding.padded.get(&ty).map(|padded| padded.ty);
         if padded.is_some() {
-            outcome.lowered("struct with i128");
+            outcome.count(Action::Restated.phrase("a struct with explicit padding"), 1);
         }
         module.structs.extend((keeps_names || padded.is_none()).then_some(ty).into_iter().chain(padded));
     }
@@ -83,7 +85,7 @@ pub(in crate::lower) fn keep_offsets(
             function.attrs = lists[function.attrs.index()];
         }
     }
-    rewrite::bodies(module, lowering, outcome, |rewriter, body| {
+    rewrite::bodies(module, &(), outcome, |rewriter, body| {
         constants.apply_to_body(body);
         for call in body.calls.values_mut() {
             call.attrs = lists[call.attrs.index()];
@@ -92,9 +94,17 @@ pub(in crate::lower) fn keep_offsets(
     });
 }
 
-/// Whether a value has a named struct with a wide integer, which must then stay beside its padded twin.
-fn has_named_values(module: &Module, wide: &Containing) -> bool {
-    let named = Containing::new(module, |ty| wide.has(ty) && module.types.named(ty).is_some());
+/// A struct or an array that holds one of some scalars, and so cannot keep its size. Ids depend on timing, so the
+/// spelling picks among several.
+fn grown_in_memory(module: &Module, grown: &[Type]) -> Option<Type> {
+    let holders = Containing::new(module, |ty| grown.contains(&ty));
+    let is_stored = |&ty: &Type| module.types.named(ty).is_some() || matches!(module.types[ty], TypeKind::Array { .. });
+    holders.types().filter(is_stored).min_by_key(|&ty| pointee_text::spell_type(module, ty))
+}
+
+/// Whether a value has a named struct with a type that moves, which must then stay beside its padded twin.
+fn has_named_values(module: &Module, moved: &Containing) -> bool {
+    let named = Containing::new(module, |ty| moved.has(ty) && module.types.named(ty).is_some());
     let in_body = |(_, body): (_, &Body)| {
         let operands = body.insts().flat_map(|inst| body.operands(inst)).map(|&operand| module.type_of(body, operand));
         operands.chain(body.insts().map(|inst| body[inst].ty)).any(|ty| named.has(ty))
@@ -117,10 +127,20 @@ impl Padding {
             self.padded.insert(ty, Padded { ty: types.array(self.ty(element), length), fields: Vec::new() });
         }
         let Some(wanted) = self.wanted.get(&ty) else { return };
+        // No padding makes `i192` smaller again, or `x86_fp80` 12 bytes long.
+        if !types.is_aggregate(ty) && module.size_of(ty) > Some(wanted.size) {
+            self.grown.push(ty);
+            return;
+        }
         let alone = types.int_bits(ty).map(|_| (StructBody { fields: [ty].into(), packed: false }, &[0][..]));
         let Some((old, offsets)) = alone.or_else(|| Some((types.struct_body(ty)?.clone(), &wanted.offsets[..]))) else {
             return;
         };
+        // Where the new layout would push a field further, or round the size up, nothing is left to it.
+        let is_looser = |(&field, &offset): (&Type, &u64)| {
+            module.layout(self.ty(field)).is_some_and(|layout| (offset | wanted.size) % layout.align.bytes() != 0)
+        };
+        let packed = old.packed || old.fields.iter().zip(offsets).any(is_looser);
         let (mut new, mut fields, mut end, mut struct_align) = (Vec::new(), Vec::new(), 0u64, Align::ONE);
         let pad_to = |new: &mut Vec<_>, end: u64, align: Align, offset: u64| {
             if end.checked_next_multiple_of(align.bytes()) != Some(offset) {
@@ -129,15 +149,15 @@ impl Padding {
         };
         for (&field, &offset) in old.fields.iter().zip(offsets) {
             let Some(layout) = module.layout(self.ty(field)) else { return };
-            let align = if old.packed { Align::ONE } else { layout.align };
+            let align = if packed { Align::ONE } else { layout.align };
             pad_to(&mut new, end, align, offset);
             fields.push(new.len() as u32);
             new.push(self.ty(field));
             (end, struct_align) = (offset.wrapping_add(layout.size), struct_align.max(align));
         }
         pad_to(&mut new, end, struct_align, wanted.size);
-        if *new != *old.fields {
-            let body = StructBody { fields: new.into(), packed: old.packed };
+        if *new != *old.fields || packed != old.packed {
+            let body = StructBody { fields: new.into(), packed };
             let padded = match types.named(ty) {
                 Some(named) => {
                     let suffix = if keeps_name && !named.name.is_empty() { ".padded" } else { "" };
@@ -208,7 +228,7 @@ impl Padding {
     fn repack(&self, e: &Emitter<'_, '_>, value: Value, ty: Type, depth: u32) -> Value {
         let Some(padded) = self.padded.get(&ty) else { return value };
         if depth >= limits::MAX_NESTING {
-            return e.refuse(ty, "a struct with `i128` is nested too deeply to be loaded or stored whole");
+            return e.refuse(ty, "a struct that needs padding is nested too deeply to be loaded or stored whole");
         }
         let adds = e.ty(value) == ty;
         if !e.module.types.is_aggregate(ty) {
@@ -241,7 +261,7 @@ impl Padding {
         match data.op {
             Op::Alloca { align, .. } => site.body[inst].op = Op::Alloca { allocated: self.ty(ty), align },
             Op::Load(_) => {
-                return site.expand("load of a struct with i128", |e, operands| {
+                return site.expand("load", |e, operands| {
                     self.repack(e, e.build(|builder| builder.push(data.op, self.ty(ty), data.flags, operands)), ty, 0)
                 });
             }
