@@ -1,32 +1,74 @@
-//! What both targets do with an input.
+//! What the fuzz targets do with an input. The oracle is the verifier, which sees every module that is made.
+
+mod generate;
 
 use std::sync::Once;
 
-use pointee::{Error, Module, Reader};
+pub use generate::generate;
+use pointee::opt::{Options, Pass};
+use pointee::types::{Filter, Hints};
+use pointee::{Error, Module, Result, Target};
 
-/// Reads and verifies an input. What passes must print, and must come back from bitcode and from text.
-pub fn exercise(input: &[u8]) {
+/// Puts an input through every job, and panics at a fault. Returns whether it was a valid module.
+pub fn exercise(input: &[u8]) -> bool {
     static ONE_THREAD: Once = Once::new();
     ONE_THREAD
         .call_once(|| rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap());
 
-    let Ok(module) = Module::read(input) else { return };
-    if let Err(error) = Module::read(module.to_text())
-        && has_text(input, &module, &error)
-    {
-        panic!("the text does not come back: {error}");
+    let Some(module) = judged("reading", Module::read(input)) else { return false };
+    comes_back("the input", &module);
+    analyse(&module);
+
+    // The length picks the versions, so that each input costs little and all are reached.
+    let (typed, opaque) = (7 + (input.len() % 8) as u8, 15 + (input.len() % 9) as u8);
+    let consumers: Vec<_> = Target::consumers().collect();
+    let consumer = consumers[input.len() % consumers.len()];
+    let passes: Vec<_> = Pass::all().collect();
+    for (job, result) in [
+        (format!("retype --llvm {typed}"), module.clone().retype(Target::llvm(typed).unwrap())),
+        (format!("retype --for {consumer}"), module.clone().retype(Target::consumer(consumer).unwrap())),
+        (format!("convert --llvm {opaque}"), module.clone().convert(opaque)),
+        ("opt".into(), module.clone().opt(&passes, Options::default())),
+        ("annotate".into(), module.clone().annotate(&Hints::default())),
+    ] {
+        if let Some(output) = judged(&job, result) {
+            comes_back(&job, &output);
+        }
+    }
+    true
+}
+
+/// A job may reject or refuse its input, but not fail by its own fault.
+fn judged(job: &str, result: Result<Module>) -> Option<Module> {
+    result.inspect_err(|error| assert!(!error.is_bug(), "{job}: {error}")).ok()
+}
+
+fn analyse(module: &Module) {
+    let analyses = [module.analyse()];
+    pointee::types::write_json(&analyses, &Filter::default(), &mut std::io::sink()).unwrap();
+    module.provenance().write_json(&mut std::io::sink()).unwrap();
+}
+
+/// Whatever is written must be read again.
+fn comes_back(job: &str, module: &Module) {
+    if let Err(error) = Module::read(module.to_text()) {
+        panic!("{job}: the text does not come back: {error}");
     }
     match module.to_bitcode().map(Module::read) {
-        // Text can hold a few things that bitcode has no room for.
+        // Text can hold a few things that bitcode has no room for, and the writer says so.
         Ok(Ok(_)) | Err(Error::Refused(_) | Error::Bitcode(_)) => {}
-        Ok(Err(error)) | Err(error) => panic!("the bitcode does not come back: {error}"),
+        Ok(Err(error)) | Err(error) => panic!("{job}: the bitcode does not come back: {error}"),
     }
 }
 
-/// A module is printed as it is, and as with LLVM, no parser takes some that are valid.
-fn has_text(input: &[u8], module: &Module, error: &Error) -> bool {
-    let needs_repairs = Reader::default().with_rules_of(module.llvm()).unwrap().read(input).is_err();
-    let has_unchecked_debug_info = module.llvm() < 5;
-    let has_nameless_variable = error.to_string().contains("the name of a global variable");
-    !(needs_repairs || has_unchecked_debug_info || has_nameless_variable)
+#[test]
+fn generated_modules_pass_every_job() {
+    const MODULES: usize = 300;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut valid = 0;
+    for _ in 0..MODULES {
+        let choices: Vec<_> = (0..1000).map(|_| random.u8(..)).collect();
+        valid += usize::from(exercise(generate(&choices).as_bytes()));
+    }
+    assert!(valid > MODULES / 2, "only {valid} of {MODULES} modules are valid");
 }

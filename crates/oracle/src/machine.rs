@@ -12,7 +12,7 @@ pub struct Machine {
     /// What clang needs beyond the triple.
     pub options: &'static [&'static str],
     runner: Runner,
-    /// The first version of LLVM that has a back end for it.
+    /// The first version of LLVM whose back end for it is of use.
     pub since: u8,
 }
 
@@ -38,10 +38,10 @@ pub static MACHINES: &[&Machine] = &[
     &AARCH64,
     &Machine { options: &["-march=pentium4"], ..machine("i686", "i686-linux-gnu", Runner::Emulator("i386")) },
     &Machine { options: &["-march=armv7-a"], ..machine("armv7", "arm-linux-gnueabihf", Runner::Emulator("arm")) },
-    &Machine { since: 9, ..machine("riscv64", "riscv64-linux-gnu", Runner::Emulator("riscv64")) },
+    &Machine { since: 10, ..machine("riscv64", "riscv64-linux-gnu", Runner::Emulator("riscv64")) },
     &machine("ppc64le", "powerpc64le-linux-gnu", Runner::Emulator("ppc64le")),
     &machine("s390x", "s390x-linux-gnu", Runner::Emulator("s390x")),
-    &Machine { options: &["-fno-exceptions"], since: 8, ..machine("wasm32", "wasm32-wasi", Runner::Node) },
+    &Machine { options: &["-fno-exceptions"], since: 9, ..machine("wasm32", "wasm32-wasi", Runner::Node) },
     &machine("windows-x64", "x86_64-pc-windows-msvc", Runner::None),
     &machine("windows-x86", "i686-pc-windows-msvc", Runner::None),
     &machine("mingw-x64", "x86_64-w64-windows-gnu", Runner::None),

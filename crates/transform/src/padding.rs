@@ -52,6 +52,11 @@ pub(crate) fn keep_offsets(module: &mut Module, layout: DataLayout, outcome: &mu
         return;
     }
 
+    if module.dialect.is_typed() {
+        return outcome
+            .refuse(Obstacle::in_module("the target's data layout moves fields, which typed pointers forbid"));
+    }
+
     let keeps_names = has_named_values(module, &moved);
     affected.into_iter().for_each(|ty| padding.pad(module, ty, keeps_names));
     if let Some(ty) = grown_in_memory(module, &padding.grown) {

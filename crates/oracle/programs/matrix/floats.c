@@ -3,6 +3,9 @@
 
 static volatile const double NUMBERS[] = {0.25, 1, -1.5, 2.5, 3.75, -100.125, 65000, 0.5};
 
+// LLVM 22 does not extend the sign of a negative exponent for PowerPC's `ldexpl`.
+#define BIAS(T) (sizeof(T) > sizeof(double) ? 0 : 4)
+
 static void near(double value) { mix((i64)(value * 256 + 0.3137)); }
 
 #define OPERATIONS(T, s, name)                                                                        \
@@ -14,8 +17,8 @@ static void near(double value) { mix((i64)(value * 256 + 0.3137)); }
     near(__builtin_round##s(a)), near(__builtin_rint##s(a)), mix(__builtin_lround##s(a));             \
     mix(__builtin_llrint##s(a)), near(__builtin_fmin##s(a, b)), near(__builtin_fmax##s(a, b));        \
     near(__builtin_copysign##s(a, b)), near(__builtin_sqrt##s(__builtin_fabs##s(b)) / 16);            \
-    near(__builtin_ldexp##s(a, n - 4)), near(__builtin_frexp##s(a, &exponent)), mix(exponent);        \
-    near(__builtin_modf##s(a, &whole)), near(whole), near(__builtin_exp2##s(n - 3));                  \
+    near(__builtin_ldexp##s(a, n - BIAS(T))), near(__builtin_frexp##s(a, &exponent)), mix(exponent);  \
+    near(__builtin_modf##s(a, &whole)), near(whole), near(__builtin_exp2##s(n - (int)BIAS(T)));       \
     near(__builtin_atan2##s(a, b) / 8), near(__builtin_tanh##s(a) / 8), near(__builtin_tan##s(n) / 8); \
     near(__builtin_powi##s(b / 4096, n % 3)), mix(a < b), mix((int)a), mix((u64)__builtin_fabs##s(a)); \
     near((T)(u64)(n * 1000)), near((T)(i64)-n);                                                       \

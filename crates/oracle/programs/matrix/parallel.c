@@ -6,7 +6,7 @@ int main(void) {
   i64 all = 0;
   double largest = 0;
   int tasks = 0;
-#pragma omp parallel for simd num_threads(2) reduction(+ : all) reduction(max : largest)
+#pragma omp parallel for num_threads(2) reduction(+ : all) reduction(max : largest)
   for (int i = 0; i < 200; i++) {
     squares[i] = i * i;
     all += squares[i];

@@ -6,7 +6,7 @@
 
 #pragma STDC FENV_ACCESS ON
 
-APART void interval(double a, double b, u64 n) {
+APART void interval(double a, double b, volatile u64 n) {
   fesetround(FE_DOWNWARD);
   double low = a / b, root = __builtin_sqrt(b), down = n;
   float narrow = a / b;

@@ -37,6 +37,9 @@ const BEFORE: &[(&str, usize)] = &[
     ("double", 17),
 ];
 
+/// What LLVM 22 itself cannot compile: a machine and a type.
+const UNSUPPORTED: &[(&str, &str)] = &[("ppc64le", "bfloat"), ("s390x", "bfloat"), ("windows-x86", "<2 x half>")];
+
 /// Functions that each use one parameter, or return a value. They have the attributes that clang gives the machine.
 fn functions(machine: &Machine, spelled: &str, scratch: &Scratch) -> Checked<String> {
     let model =
@@ -120,7 +123,7 @@ fn arguments_and_results_travel_as_under_llvm_22() {
     let machines = MACHINES.iter().filter(|machine| machine.name != "wasm32");
     let mut groups = Vec::new();
     for &machine in machines {
-        for &ty in TYPES {
+        for &ty in TYPES.iter().filter(|&&ty| !UNSUPPORTED.contains(&(machine.name, ty))) {
             let is_wanted =
                 |version: &u8| is_chosen(&format!("conventions {} [{ty}] llvm-{version}", machine.name), 12);
             let versions: Vec<_> = VERSIONS.filter(|&version| version >= machine.since).filter(is_wanted).collect();

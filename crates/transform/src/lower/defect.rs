@@ -14,6 +14,9 @@ macro_rules! defects {
         }
 
         impl Defect {
+            #[cfg(test)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The versions that have the defect on a machine, if any does.
             #[inline]
             pub fn versions(self, arch: Arch) -> Option<Versions> {
@@ -40,10 +43,9 @@ defects! {
     NoBFloatOnX86 on X86_64 => 17,
     /// `bfloat` can be moved, but not computed with.
     NoBFloatOnAArch64 on AArch64 => 18,
-    /// An `i128` argument is split between the last register and the stack, and aligned there to 8 bytes.
-    SplitsI128 on X86_64 => 17,
-    /// The register that an `i128` argument leaves over goes to no later one.
-    WastesRegisterAfterI128 on X86_64 => 19,
+    /// An `i128` argument is split between the last register and the stack, and aligned there to 8 bytes. From 18 on
+    /// it is whole, but the register that it leaves over goes to no later argument.
+    SplitsI128 on X86_64 => 19,
     /// `i128` and `fp128` arguments are aligned to 4 bytes on the stack, also in calls of the runtime library.
     UnalignedWideArguments on X86 => 20,
     /// `half` is computed in `float` without rounding each result.
@@ -51,6 +53,8 @@ defects! {
     /// The routines for `half` have other names, or take it in other registers.
     OtherHalfOnRiscV on RiscV64 => 15,
     NoHalf on SystemZ => 20,
+    /// The lanes of a vector of floats travel in floating-point registers, not packed in general ones.
+    ScattersFloatVectors on RiscV32 | RiscV64 => 12,
     QuadInRegistersOnWindows on X86_64 => 20,
     QuadInGeneralRegisters on PowerPc64 => 12,
     /// `fp128` travels in vector registers only if MMX is on.
@@ -72,6 +76,13 @@ defects! {
     /// A kernel's implicit arguments lie as in version 4 of the code object.
     OldImplicitArguments on AmdGcn => 14,
 
+    /// The back end lacks computed jumps, stops at `fp128`, and at atomics unless they are switched on.
+    EarlyWasm on Wasm32 | Wasm64 => 8,
+    /// Exceptions do not unwind, and position-independent code gets wrong relocations.
+    EarlyRiscV on RiscV32 | RiscV64 => 9,
+    /// Vector instructions have the opcodes of a draft, which no engine runs.
+    DraftSimd on Wasm32 | Wasm64 => 12,
+
     // Hardening
 
     /// `"probe-stack"="inline-asm"` calls a function of that name, or is ignored.
@@ -82,6 +93,8 @@ defects! {
     ShadowStackInX18 on RiscV32 | RiscV64 => 16,
     /// `sanitize_memtag` on a variable is not read, or changes nothing.
     NoTaggedGlobals => 16,
+    /// `!func_sanitize` is passed over, or its hash is taken for an address.
+    NoFunctionHashes => 16,
     /// A prologue with probes may be put between a comparison and its branch.
     ProbesClobberFlags on X86 | X86_64: since 11 => 15,
 
@@ -130,6 +143,18 @@ defects! {
     /// A `fast` sum ignores its start value, and `<3 x i32>` loses a lane.
     WrongReductions => 11,
     WrongBitReductions => 16,
+    /// `llvm.powi.f128` passes its exponent as two words, and `llvm.lround.f128` stops the back end.
+    MiscallsQuadLibrary on Wasm32 | Wasm64 => 10,
+    /// `llvm.copysign` of a narrowed `fp128` stops the back end.
+    NoMixedCopysign on SystemZ => 16,
+    /// On POWER9, the magnitude of an infinite `ppc_fp128` is not infinite.
+    WrongPairMagnitude on PowerPc64 => 18,
+    /// `llvm.fake.use` leaves its operand on the stack.
+    NoFakeUses on Wasm32 | Wasm64: since 20 => 21,
+    /// Variables whose lifetimes are apart share a slot, and a load from one may then pass a store to the other.
+    MergesLiveSlots on Wasm32 | Wasm64 => 11,
+    /// The marks for the optimiser of reference counts stop the back end, unless a pass of clang's has removed them.
+    NoArcMarks => 19,
     /// The scopes of asynchronous exceptions are read, but make no tables.
     NoAsynchronousScopes => 16,
     /// Coroutines are split by another protocol.
@@ -158,6 +183,8 @@ defects! {
 
     /// ELF has only the comdat `any`.
     OnlyAnyComdats => 12,
+    /// A debug label before a debug value stops the back end.
+    NoDebugLabels => 7,
     /// Bitcode loses the discriminator of a variant part, and the back end then stops.
     LosesDiscriminators => 7,
 }

@@ -14,6 +14,8 @@ mod machine;
 mod quirks;
 mod survey;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 

@@ -18,6 +18,10 @@ use crate::containing::Containing;
 use crate::lower::defect::Defect;
 
 pub(super) fn survey(module: &mut Module, lowering: &Lowering, outcome: &mut Outcome) {
+    if lowering.regresses(Defect::EarlyWasm) || lowering.regresses(Defect::EarlyRiscV) {
+        let fault = format!("the back end of {} for `{}` fails on ordinary programs", lowering.target, lowering.triple);
+        outcome.refuse(Obstacle::in_module(fault));
+    }
     let survey = Survey::new(module, lowering);
     for (global, data) in module.globals().filter(|(_, data)| !is_intrinsic(data)) {
         outcome.refuse_all(survey.global_faults(data).map(|fault| Obstacle::at(module, global, None, fault)));

@@ -132,3 +132,20 @@ impl Upgrade<'_> {
         self.origin < self.target.version
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::STEPS;
+
+    #[test]
+    fn every_step_has_a_file_test() {
+        let cases = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../cli/tests/cases/upgrade")).unwrap();
+        let logs: String = cases.map(|case| fs::read_to_string(case.unwrap().path()).unwrap()).collect();
+        let constructs = STEPS.iter().map(|step| step.construct);
+        let untested: Vec<_> =
+            constructs.filter(|construct| !logs.contains(&format!("upgraded {construct}\n"))).collect();
+        assert_eq!(untested, [""; 0]);
+    }
+}

@@ -44,7 +44,10 @@ impl Checker<'_> {
         }
         for attribute in &attrs[set] {
             let Attribute::Known(kind, value) = attribute else { continue };
-            if typing::attribute_fits(self.module, attribute, ty) {
+            let is_too_new = *kind == NoFpClass
+                && self.module.types.struct_body(ty).is_some()
+                && self.rules.lacks(Feature::FloatClassesOfStructs);
+            if typing::attribute_fits(self.module, attribute, ty) && !is_too_new {
                 self.attribute_value(*kind, value, ty)?;
             } else {
                 // Reading older bitcode drops these, and `align` was free to stand anywhere until LLVM 12.

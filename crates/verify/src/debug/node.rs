@@ -217,6 +217,9 @@ impl<'a> Checker<'a> {
         let (tag, flags) = (node.number(Field::Tag), node.number(Field::Flags));
         let has = |field| node.reference(field).is_some();
         reference_flags(node)?;
+        if matches!(tag, DW_TAG_class_type | DW_TAG_union_type) && self.rules.lacks(Feature::ClassesWithoutFiles) {
+            ensure!(has_named_file(node), "a class or union needs a file with a name");
+        }
         forbid!(
             self.rules.has(Rule::NoByrefStructs) && flags & DIFlagReservedBit4 != 0,
             "the flag for a block's byref struct is gone"
@@ -271,10 +274,7 @@ impl<'a> Checker<'a> {
     fn compile_unit(&self, node: Node<'a>) -> Check {
         ensure!(node.distinct, "it must be distinct");
         ensure!(self.debug.units.contains(&node.id), "`!llvm.dbg.cu` does not list it");
-        ensure!(
-            node.node(Field::File).is_some_and(|file| !file.text(Field::Filename).is_empty()),
-            "it needs a file with a name"
-        );
+        ensure!(has_named_file(node), "it needs a file with a name");
         ensure!(
             node.list(Field::Enums).all(|ty| ty.number(Field::Tag) == DW_TAG_enumeration_type),
             "`enums:` lists another type"
@@ -282,6 +282,10 @@ impl<'a> Checker<'a> {
         forbid!(node.list(Field::RetainedTypes).any(is_definition), "`retainedTypes:` lists a function's definition");
         Ok(())
     }
+}
+
+fn has_named_file(node: Node<'_>) -> bool {
+    node.node(Field::File).is_some_and(|file| !file.text(Field::Filename).is_empty())
 }
 
 fn reference_flags(node: Node<'_>) -> Check {

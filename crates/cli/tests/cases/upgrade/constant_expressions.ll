@@ -1,4 +1,4 @@
-; pointee convert --llvm 22
+; pointee convert -v --llvm 22
 @g = global i32 0
 
 define <2 x i64> @f(i1 %c) {

@@ -73,7 +73,7 @@ impl Repairs {
         let wide = match arch {
             _ if is_unbound => Needless,
             X86_64 if os == Os::Windows => Needless,
-            X86 | X86_64 => if_any(&[SplitsI128, WastesRegisterAfterI128, UnalignedWideArguments], Known),
+            X86 | X86_64 => if_any(&[SplitsI128, UnalignedWideArguments], Known),
             AArch64 | Arm | PowerPc64 | RiscV64 | SystemZ | Wasm32 => Needless,
             _ => untested,
         };
@@ -107,7 +107,8 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Default)]
     pub(super) struct Found: u8 {
         const SOFT = 1;
-        const WIDE = 2;
+        /// A type that the target passes in other places, such as `i128`.
+        const MISPLACED = 2;
     }
 }
 
@@ -117,10 +118,15 @@ pub(super) struct Watch(Vec<Found>);
 impl Watch {
     pub fn new(module: &Module, lowering: &Lowering) -> Self {
         let soft = Containing::new(module, |ty| lowering.is_soft(module, ty));
-        let wide = Containing::new(module, |ty| ty == Type::I128 && lowering.repairs.wide != Repair::Needless);
+        let misplaced = Containing::new(module, |ty| match module.types[ty] {
+            TypeKind::Vector { element, .. } => {
+                module.types.float_kind(element).is_some() && lowering.regresses(Defect::ScattersFloatVectors)
+            }
+            _ => ty == Type::I128 && lowering.repairs.wide != Repair::Needless,
+        });
         let mut found = vec![Found::empty(); module.types.id_bound()];
         soft.types().for_each(|ty| found[ty.index()] |= Found::SOFT);
-        wide.types().for_each(|ty| found[ty.index()] |= Found::WIDE);
+        misplaced.types().for_each(|ty| found[ty.index()] |= Found::MISPLACED);
         Self(found)
     }
 

@@ -129,12 +129,13 @@ impl Planner<'_> {
         let mut passes = arguments.iter().map(carried).collect::<Result<Vec<_>, _>>()?;
         let result = self.carrier(module, old.result, 0)?;
         let mut list = module.attrs[attrs].clone();
-        let wide = arguments.iter().chain([&old.result]).find(|&&ty| self.watch.get(ty).contains(Found::WIDE));
-        if let Some(&wide) = wide
+        let misplaced =
+            arguments.iter().chain([&old.result]).find(|&&ty| self.watch.get(ty).contains(Found::MISPLACED));
+        if let Some(&misplaced) = misplaced
             && self.place_wide(module, arguments, old.result, &list, convention, &mut passes).is_none()
             && !is_private
         {
-            let (ty, target) = (spell_type(module, wide), self.lowering.target);
+            let (ty, target) = (spell_type(module, misplaced), self.lowering.target);
             return Err(format!("`{ty}` is not known to be passed by {target} as it is now on this target"));
         }
         if result == old.result && passes.iter().all(|&pass| pass == Pass::Same) {
@@ -196,7 +197,7 @@ impl Planner<'_> {
             match left.checked_sub(Registers::of(module, ty, 0)?.general) {
                 Some(rest) => left = rest,
                 None if ty == Type::I128 => passes[index] = Pass::OnStack,
-                None if self.watch.get(ty).contains(Found::WIDE) => return None,
+                None if self.watch.get(ty).contains(Found::MISPLACED) => return None,
                 None => left = 0,
             }
         }

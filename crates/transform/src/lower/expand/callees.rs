@@ -11,7 +11,7 @@ use pointee_ir::{
 use smallvec::SmallVec;
 
 use super::rows::Request;
-use super::{coroutines, x86};
+use super::{coroutines, sense, x86};
 use crate::lower::Site;
 use crate::lower::defect::Defect;
 use crate::lower::{Lowering, survey, tables};
@@ -88,6 +88,13 @@ impl Callees {
                 Some((form, arguments, name, signature)) => {
                     stand_ins.push((global, name, signature));
                     Treatment::Restate(intrinsic, form, arguments, global)
+                }
+                None if module
+                    .types
+                    .signature(data.content)
+                    .is_some_and(|signature| !sense::makes_sense(&module.types, intrinsic, signature)) =>
+                {
+                    Treatment::Refuse(sense::fault(intrinsic).into())
                 }
                 None => Treatment::Expand(intrinsic),
             };
@@ -204,6 +211,7 @@ fn back_end_treatment(module: &Module, lowering: &Lowering, data: &GlobalData) -
         Some(versions) if versions.contains(lowering.target) => Treatment::Keep,
         _ if let Some(row) = x86::row(name, arity, lowering.target) => Treatment::ExpandX86(row),
         Some(versions) if lowering.predates(versions) => Treatment::Refuse(lowering.needs(spelling, versions).into()),
+        _ if pointee_ir::intrinsic::becomes_instruction(name) => Treatment::Keep,
         _ => Treatment::Refuse(format!("{spelling} was removed before {}", lowering.target).into()),
     }
 }

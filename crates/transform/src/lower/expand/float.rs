@@ -175,8 +175,12 @@ impl Emitter<'_, '_> {
 
     pub(super) fn power_of_two(&self, ty: Type, exponent: u32) -> Value {
         // The larger double of a `ppc_fp128` is its low word.
-        let is_pair = self.module.types.float_kind(self.module.types.scalar(ty)) == Some(FloatKind::PpcFp128);
-        self.module.float_from_bits(ty, self.format(if is_pair { Type::DOUBLE } else { ty }).power_of_two(exponent))
+        let format = self.format(if self.is_pair(ty) { Type::DOUBLE } else { ty });
+        self.module.float_from_bits(ty, format.power_of_two(exponent))
+    }
+
+    pub(super) fn is_pair(&self, ty: Type) -> bool {
+        self.module.types.float_kind(self.module.types.scalar(ty)) == Some(FloatKind::PpcFp128)
     }
 
     pub(super) fn with_sign_of(&self, value: Value, model: Value) -> Value {
@@ -276,7 +280,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A `ppc_fp128` as its larger double, which has its class and its sign. Any other float as it is.
-    fn leading_part(&self, value: Value) -> Value {
+    pub(super) fn leading_part(&self, value: Value) -> Value {
         let (types, ty) = (&self.module.types, self.ty(value));
         if types.float_kind(types.scalar(ty)) != Some(FloatKind::PpcFp128) {
             return value;

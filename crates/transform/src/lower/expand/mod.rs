@@ -12,13 +12,14 @@ mod narrow;
 mod objc;
 mod progress;
 mod rows;
+mod sense;
 mod strict;
 mod vector;
 mod wide;
 mod x86;
 
 use pointee_ir::{
-    AttrKind, Body, Bundle, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, Vocabulary, feature,
+    AttrKind, Body, Bundle, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, feature,
 };
 
 use self::callees::Callees;
@@ -29,6 +30,7 @@ use crate::Obstacle;
 use crate::Outcome;
 use crate::constant_map::ConstantMap;
 use crate::lower::Site;
+use crate::lower::defect::Defect;
 use crate::rewrite;
 
 /// Expands every body. Returns which of the types that need a repair the module has.
@@ -110,7 +112,7 @@ fn call(site: &mut Site<'_, '_>, callees: &Callees) -> Edit {
     let call = site.body.call(site.inst).expect("the instruction is a call");
     let callee = call.callee;
     let is_attached = |bundle: &Bundle| bundle.known_tag() == Some(BundleTag::AttachedCall);
-    let detaches = lowering.loses(BundleTag::AttachedCall.versions()) && call.site.bundles.iter().any(is_attached);
+    let detaches = call.site.bundles.iter().any(is_attached) && lowering.suffers(Defect::NoArcMarks);
     let mut other_bundles = call.site.bundles.iter().filter(|bundle| !is_attached(bundle));
     let fault = (lowering.convention_fault(module, call.site.convention, call.site.signature))
         .or_else(|| other_bundles.find_map(|bundle| lowering.bundle_fault(bundle)))

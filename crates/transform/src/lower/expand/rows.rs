@@ -2,10 +2,10 @@
 
 use pointee_ir::Intrinsic::{self, *};
 use pointee_ir::intrinsic::{Form, Slot};
-use pointee_ir::{BinaryOp, IntPredicate, Module, Signature, Type, Value};
+use pointee_ir::{BinaryOp, FloatKind, IntPredicate, Module, Signature, Type, Value};
 
 use super::float::Extreme;
-use super::{library, objc, strict, vector};
+use super::{library, objc, sense, strict, vector};
 use crate::lower::Emitter;
 use crate::lower::Lowering;
 use crate::lower::defect::Defect::{self, *};
@@ -30,6 +30,7 @@ impl Lowering {
         let is_fixed = !signature.params.iter().chain([&signature.result]).any(is_scalable);
         let is_narrow = types.float_kind(lane).is_some_and(|kind| kind.bits() == 16) && is_fixed && !arch.is_gpu();
         let is_common = lane == Type::FLOAT || lane == Type::DOUBLE;
+        let is_quad = types.float_kind(lane) == Some(FloatKind::Fp128);
         let is_library = library::name(intrinsic).is_some();
         Some(match intrinsic {
             FptosiSat | FptouiSat if width(signature.result) > self.widest_division(module) => MisconvertsWideIntegers,
@@ -37,6 +38,15 @@ impl Lowering {
             Fshl | Fshr if !width(first).is_power_of_two() => WrongOddFunnelShifts,
             Canonicalize if !arch.is_gpu() || arch.is_nvptx() => NoGenericExpansion,
             Copysign if is_narrow && is_vector => NoGenericExpansion,
+            Copysign if is_common && self.suffers(NoMixedCopysign) => NoMixedCopysign,
+            Fabs if types.float_kind(lane) == Some(FloatKind::PpcFp128) => WrongPairMagnitude,
+            Powi | Lround | Llround | Lrint | Llrint if is_quad && self.suffers(MiscallsQuadLibrary) => {
+                MiscallsQuadLibrary
+            }
+            FakeUse => NoFakeUses,
+            LifetimeStart | LifetimeEnd => MergesLiveSlots,
+            ObjcClangArcNoopUse => NoArcMarks,
+            ExperimentalConstrainedPowi if self.triple.is_msvc() => NoGenericExpansion,
             ExpectWithProbability | Minimumnum | Maximumnum | SsaCopy => NoGenericExpansion,
             _ if name.starts_with(strict::PREFIX) => {
                 let mut defects = [LooseFloats, LooseFloatsOnAArch64, LooseFloatsOnArm].into_iter();
@@ -98,9 +108,15 @@ impl Emitter<'_, '_> {
     pub(in crate::lower) fn intrinsic(&self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
         let types = &self.module.types;
         let signature = types.function(ty, arguments.iter().map(|&argument| self.ty(argument)).collect::<Vec<_>>());
+        if intrinsic.form_of(types, signature).is_none() {
+            return self.refuse(ty, sense::fault(intrinsic));
+        }
+        let has_literals = |form: &&Form| {
+            form.params().iter().zip(arguments).all(|(slot, argument)| !slot.is_immediate() || argument.is_constant())
+        };
         let form =
             types.signature(signature).and_then(|signature| self.pass.trusted_form(self.module, intrinsic, signature));
-        match form.and_then(|form| form.name_for(types, signature)) {
+        match form.filter(has_literals).and_then(|form| form.name_for(types, signature)) {
             Some(name) => self.import(name, ty, arguments),
             None => self.expand(Request { intrinsic, ty, arguments }),
         }
@@ -170,6 +186,9 @@ impl Emitter<'_, '_> {
             (Clmul, &[a, b]) => self.carryless_product(a, b),
 
             // Floating point
+            (Fabs, &[value]) if self.is_pair(ty) => {
+                self.select(self.is_negative(self.float_bits(self.leading_part(value))), self.fneg(value), value)
+            }
             (Fabs, &[value]) => self.with_sign_of(value, self.module.zero(ty)),
             (Copysign, &[value, sign]) => self.with_sign_of(value, sign),
             // The optimiser would drop a product with a 1 that it can see.
@@ -193,6 +212,9 @@ impl Emitter<'_, '_> {
             }
             (Powi, _) if self.is_narrow(ty) => self.promoted(request),
             (Powi, _) if self.pass.quirks.math_name.is_some() => self.library_call("powi", request),
+            (Powi, &[base, exponent]) if self.pass.suffers(MiscallsQuadLibrary) => {
+                self.per_lane(ty, &[base], |ty, lane| self.import("__powitf2", ty, &[lane[0], exponent]))
+            }
             _ if let Some(operation) = intrinsic.name().strip_prefix(strict::PREFIX) => self
                 .strictly(operation, request)
                 .unwrap_or_else(|| self.refuse(ty, self.pass.intrinsic_fault(intrinsic))),

@@ -3,7 +3,7 @@
 //! Operands come out of volatile memory and the result goes into it. That keeps each operation in its place among the
 //! calls that change the rounding mode or test the flags.
 
-use pointee_ir::FloatPredicate::{self, Olt, Uno};
+use pointee_ir::FloatPredicate::{self, Olt, Une, Uno};
 use pointee_ir::{BinaryOp, CastOp, Intrinsic, Type, Value, Vocabulary};
 
 use super::rows::Request;
@@ -25,7 +25,10 @@ impl Emitter<'_, '_> {
             }
             ("fptoui", &[value]) => self.exact_to_unsigned(ty, value),
             ("uitofp", &[value]) => self.exact_from_unsigned(ty, value),
-            (_, &[value]) if let Some(op) = CastOp::from_keyword(operation.as_bytes()) => self.convert(op, value, ty),
+            // `trunc` is no cast here: it rounds toward zero.
+            ("fpext" | "fptosi" | "fptrunc" | "sitofp", &[value]) => {
+                self.convert(CastOp::from_keyword(operation.as_bytes())?, value, ty)
+            }
             (_, &[a, b]) if let Some(op) = BinaryOp::from_keyword(operation.as_bytes()) => self.arithmetic(op, a, b),
             _ => self.intrinsic(Intrinsic::named(operation)?, ty, &operands),
         };
@@ -34,7 +37,9 @@ impl Emitter<'_, '_> {
 
     /// Some machines raise "invalid" for a quiet NaN in `a < b` and some do not, so no NaN is left to compare.
     fn strict_comparison(&self, predicate: FloatPredicate, signals: bool, a: Value, b: Value) -> Value {
-        let (ty, unordered) = (self.ty(a), self.fcmp(Uno, a, b));
+        // Only tests for equality are quiet everywhere.
+        let [a_is_nan, b_is_nan] = [a, b].map(|value| self.fcmp(Une, value, self.through_memory(value)));
+        let (ty, unordered) = (self.ty(a), self.or(a_is_nan, b_is_nan));
         let zero = self.module.zero(ty);
         if signals {
             let infinity = self.power_of_two(ty, u32::MAX);

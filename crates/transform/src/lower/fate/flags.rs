@@ -8,12 +8,13 @@ use super::{Row, kept, row};
 use crate::lower::Lowering;
 use crate::{Action, Obstacle, Outcome};
 
-const ROWS: &[Row] = &[
+pub(in crate::lower) const FLAGS: &[Row] = &[
     // Code generation
     kept("PIC Level"),
     kept("PIE Level"),
     kept("RtLibUseGOT"),
     kept("NumRegisterParameters"),
+    kept("Linker Options"),
     kept("wchar_size"),
     kept("min_enum_size"),
     row("Code Model", 18, Restate),
@@ -116,7 +117,7 @@ pub(in crate::lower) fn lower_flags(module: &mut Module, lowering: &Lowering, ou
     let mut kept = Vec::new();
     for (node, key) in flags {
         let number = module.flag_at(node).and_then(|flag| module.metadata_int(flag.value));
-        let ruling = lowering.ruling_by(ROWS, key.as_ref(), number == Some(0));
+        let ruling = lowering.ruling_by(FLAGS, key.as_ref(), number == Some(0));
         match ruling.map(|ruling| (ruling.fate, ruling.versions)) {
             None => {
                 outcome.count(Action::Left.phrase(format!("the module flag {key:?}, which LLVM does not read")), 1);

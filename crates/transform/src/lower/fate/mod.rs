@@ -10,7 +10,10 @@ mod strings;
 use bstr::BStr;
 use pointee_ir::{Arch, Attribute, Version, Versions, Vocabulary};
 
+#[cfg(test)]
+pub(super) use self::flags::FLAGS;
 pub(super) use self::flags::lower_flags;
+pub(super) use self::strings::ATTRIBUTES;
 use super::Lowering;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,15 +32,15 @@ pub(super) enum Fate {
 }
 
 /// A string attribute or a module flag.
-struct Row {
+pub(super) struct Row {
     /// A final `*` stands for any ending.
-    key: &'static str,
+    pub key: &'static str,
     /// The machines that the row is for, or none for all. The first row that fits decides.
-    machines: &'static [Arch],
+    pub machines: &'static [Arch],
     /// The first version that obeys it there.
-    since: Version,
+    pub since: Version,
     /// What becomes of it before.
-    fate: Fate,
+    pub fate: Fate,
 }
 
 const fn row(key: &'static str, since: u8, fate: Fate) -> Row {
@@ -78,7 +81,7 @@ impl Lowering {
             }
             Attribute::String { key, value } => {
                 let is_off = matches!(value.as_slice(), b"false" | b"none" | b"skip" | b"0");
-                self.ruling_by(strings::ROWS, key.as_ref(), is_off)
+                self.ruling_by(ATTRIBUTES, key.as_ref(), is_off)
             }
         }
     }

@@ -5,7 +5,7 @@ use pointee_ir::Arch::*;
 use super::Fate::*;
 use super::{Row, kept, row};
 
-pub(super) const ROWS: &[Row] = &[
+pub(in crate::lower) const ATTRIBUTES: &[Row] = &[
     // The machine. `machine::processors` translates the values.
     kept("target-cpu"),
     kept("target-features"),

@@ -1,6 +1,6 @@
 //! Keeping old optimisers away from what they get wrong. Each guard costs an optimisation at most.
 
-use pointee_ir::{AttrKind, AttrSet, Convention, Module, Op, Tail, TypeKind, convention};
+use pointee_ir::{AttrKind, AttrSet, Convention, Feature, Module, Op, Tail, TypeKind, Vocabulary, convention};
 use rayon::prelude::*;
 
 use crate::attribute_lists::edit_lists;
@@ -16,7 +16,10 @@ pub(super) fn add(module: &mut Module, lowering: &Lowering, outcome: &mut Outcom
     if lowering.regresses(Defect::MisusesInlinedScopes) {
         outcome.count(Action::Dropped.phrase("`noalias` where a function may be inlined"), drop_no_alias(module));
     }
-    if lowering.loses(pointee_ir::Feature::HintsAcrossTailCalls) {
+    if lowering.loses(Feature::FloatClassesOfStructs) && lowering.target.has(AttrKind::NoFpClass.versions()) {
+        outcome.count(Action::Dropped.phrase(Feature::FloatClassesOfStructs.to_string()), drop_struct_classes(module));
+    }
+    if lowering.loses(Feature::HintsAcrossTailCalls) {
         outcome.count(Action::Dropped.phrase("the hints of a `musttail` call"), level_tail_calls(module));
     }
 }
@@ -65,6 +68,21 @@ fn drop_no_alias(module: &mut Module) -> usize {
         }
     }
     changed
+}
+
+fn drop_struct_classes(module: &mut Module) -> usize {
+    if !module.attrs.all().any(|attribute| attribute.kind() == Some(AttrKind::NoFpClass)) {
+        return 0;
+    }
+    edit_lists(module, |module, bearer| {
+        let mut list = module.attrs[bearer.list].clone();
+        for (set, &ty) in list.params.iter_mut().zip(bearer.arguments).chain([(&mut list.result, &bearer.result)]) {
+            if module.types.struct_body(ty).is_some() {
+                *set = module.attrs.without(*set, AttrKind::NoFpClass);
+            }
+        }
+        module.attrs.list(list)
+    })
 }
 
 /// A `musttail` call and its caller used to have to agree on `align` and `returned` too.

@@ -137,9 +137,11 @@ impl<'a> Inspector<'a> {
             }
         }
         self.inspect_kind(node, repair);
+        let tag = node.number(Field::Tag);
+        let becomes_union = tag == DW_TAG_variant_part && self.lowering.suffers(Defect::LosesDiscriminators);
         if self.lowering.predates(Feature::ClassesWithoutFiles)
             && node.kind == NodeKind::CompositeType
-            && [DW_TAG_class_type, DW_TAG_union_type, DW_TAG_variant_part].contains(&node.number(Field::Tag))
+            && (tag == DW_TAG_class_type || tag == DW_TAG_union_type || becomes_union)
             && node.node(Field::File).is_none_or(|file| file.text(Field::Filename).is_empty())
         {
             repair(Repair::Number(Field::Tag, DW_TAG_structure_type));

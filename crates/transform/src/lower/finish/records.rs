@@ -6,6 +6,7 @@ use pointee_ir::{
 use smallvec::SmallVec;
 
 use super::expressions::Lost;
+use crate::lower::defect::Defect;
 use crate::lower::{Lowering, Site};
 use crate::rewrite::imports;
 
@@ -70,6 +71,10 @@ impl<'a> Records<'a> {
     fn lower_record(&self, site: &mut Site<'_, '_>, progress: &mut Progress, old: DebugRecord) -> Edit {
         let (lowering, module, inst) = (self.lowering, site.module, site.inst);
         let (body, outcome) = site.body_and_outcome();
+        if old == DebugRecord::Label && lowering.regresses(Defect::NoDebugLabels) {
+            outcome.dropped("debug label");
+            return Edit::Remove;
+        }
         let was_call = body[inst].op.call_id().is_some();
         let mut arguments = SmallVec::<[Value; 8]>::from_slice(&body.operands(inst)[usize::from(was_call)..]);
         let new = match old.intrinsic().map_or(old.versions(), Intrinsic::versions) {

@@ -1,6 +1,7 @@
 //! What a function asks of the back end: its processor, its convention and its hardening.
 
 mod conventions;
+mod function_hashes;
 mod nvptx;
 mod probes;
 mod processors;
@@ -19,5 +20,6 @@ pub(super) fn restate(module: &mut Module, lowering: &Lowering, outcome: &mut Ou
     stack_arguments::drop_idle_alignments(module, lowering, outcome);
     conventions::lower(module, lowering, outcome);
     processors::translate(module, lowering, outcome);
+    function_hashes::restate(module, lowering, outcome);
     probes::lower(module, lowering, outcome);
 }

@@ -273,6 +273,11 @@ impl Translator<'_> {
     ) -> Option<String> {
         let (sign, feature) = entry.split_at(1);
         let is_on = sign == "+" && (wanted.contains(feature) || !self.new.has_feature(feature));
+        if is_on && feature == "simd128" && self.lowering.regresses(Defect::DraftSimd) {
+            translation
+                .faults
+                .push(format!("{} encodes the instructions of `+simd128` by a draft", self.lowering.target));
+        }
         if self.old.has_feature(feature) && !self.is_harmful(feature) {
             return Some(entry.into());
         } else if !is_on {

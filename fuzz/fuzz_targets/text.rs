@@ -1,5 +1,0 @@
-//! Text.
-
-#![no_main]
-
-libfuzzer_sys::fuzz_target!(|input: &[u8]| pointee_fuzz::exercise(input));
