@@ -7,7 +7,7 @@ use std::sync::Once;
 pub use generate::generate;
 use pointee::opt::{Options, Pass};
 use pointee::types::{Filter, Hints};
-use pointee::{Error, Module, Result, Target};
+use pointee::{Error, Module, Reader, Result, Target};
 
 /// Puts an input through every job, and panics at a fault. Returns whether it was a valid module.
 pub fn exercise(input: &[u8]) -> bool {
@@ -49,9 +49,10 @@ fn analyse(module: &Module) {
     module.provenance().write_json(&mut std::io::sink()).unwrap();
 }
 
-/// Whatever is written must be read again.
+/// Whatever is written must be read again, by the rules of its version.
 fn comes_back(job: &str, module: &Module) {
-    if let Err(error) = Module::read(module.to_text()) {
+    let reader = Reader::default().with_rules_of(module.llvm()).unwrap();
+    if let Err(error) = reader.read(module.to_text().as_bytes()) {
         panic!("{job}: the text does not come back: {error}");
     }
     match module.to_bitcode().map(Module::read) {

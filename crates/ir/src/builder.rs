@@ -133,7 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn gep(&mut self, source: Type, flags: Flags, base: Value, indices: &[Value]) -> Value {
-        let mut operands = SmallVec::<[Value; 8]>::from_slice(indices);
+        let mut operands = SmallVec::<Value, 8>::from(indices);
         operands.insert(0, self.pointing_to(base, source));
         self.emit(Op::Gep { source }, flags, &operands)
     }
@@ -201,7 +201,7 @@ impl<'a> Builder<'a> {
     pub fn call_with(&mut self, site: CallSite, callee: Value, arguments: &[Value]) -> Value {
         let types = &self.module.types;
         let signature = types.signature(site.signature).expect("a call has a function type");
-        let mut operands = SmallVec::<[Value; 8]>::from_slice(&[callee]);
+        let mut operands = SmallVec::<Value, 8>::from(&[callee]);
         for (index, &argument) in arguments.iter().enumerate() {
             let pointer = signature.params.get(index).filter(|&&ty| types.pointee(ty).is_some());
             operands.push(pointer.map_or(argument, |&ty| self.bitcast(argument, ty)));

@@ -245,14 +245,14 @@ impl Metadata {
 
     /// `!{…}`
     pub fn add_tuple(&mut self, elements: impl IntoIterator<Item = impl Into<Word>>) -> Md {
-        let words: SmallVec<[Word; 8]> = elements.into_iter().map(Into::into).collect();
+        let words: SmallVec<Word, 8> = elements.into_iter().map(Into::into).collect();
         let md = self.reserve();
         self.define_list(md, NodeKind::Tuple, false, &words)
     }
 
     /// `!DIExpression(…)`
     pub fn add_expression(&mut self, numbers: &[u64]) -> Md {
-        let words: SmallVec<[Word; 8]> = numbers.iter().map(|&number| self.number(number)).collect();
+        let words: SmallVec<Word, 8> = numbers.iter().map(|&number| self.number(number)).collect();
         let md = self.reserve();
         self.define_list(md, NodeKind::Expression, false, &words)
     }

@@ -82,11 +82,13 @@ impl Machine {
         if matches!(self.runner, Runner::Native | Runner::Emulator(_)) {
             llc.arg("-relocation-model=pic");
         }
-        // No version, not even 22, takes the object's ABI from the module.
-        if self.name == "riscv64" {
-            llc.args(["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"]);
-        }
+        llc.args(self.abi_options());
         llc
+    }
+
+    /// No version, not even 22, takes RISC-V's ABI from the module.
+    pub fn abi_options(&self) -> &[&str] {
+        if self.name == "riscv64" { &["-mattr=+m,+a,+f,+d,+c", "-target-abi=lp64d"] } else { &[] }
     }
 
     /// Compiles a module as it is. A warning is a failure.

@@ -52,7 +52,7 @@ fn destination(path: &Path) -> io::Result<Destination> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref())
+    path.parent().filter(|folder| !folder.is_empty()).unwrap_or(".".as_ref())
 }
 
 /// The open file that a path such as `/dev/fd/1` stands for. What it holds already is not ours to remove.

@@ -142,7 +142,10 @@ impl Reader {
                 return Err(Error::invalid(&ir, fault));
             }
         }
-        Ok(Module { ir: Box::new(ir), log })
+        let is_repaired = self.rules.is_none() && findings.rules > ir.dialect.version;
+        let module = Module { ir: Box::new(ir), log };
+        // Bitcode that is valid only as a newer reader repairs it becomes what that reader makes of it.
+        if is_repaired { module.convert(findings.rules.0) } else { Ok(module) }
     }
 }
 

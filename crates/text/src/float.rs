@@ -98,7 +98,7 @@ fn rounded<F: Float>(literal: &str) -> Option<u128> {
         _ => {
             let parsed = F::from_str_r(magnitude, Round::NearestTiesToEven).ok()?;
             let lost = parsed.status.contains(Status::UNDERFLOW) && parsed.value.is_zero();
-            Some(parsed.value).filter(|_| !lost && !parsed.status.contains(Status::OVERFLOW))?
+            (!lost && !parsed.status.contains(Status::OVERFLOW)).then_some(parsed.value)?
         }
     };
     Some(if literal.starts_with('-') { -value } else { value }.to_bits())

@@ -29,7 +29,7 @@ pub(crate) fn edit_lists(module: &mut Module, edit: impl Fn(&Module, Bearer<'_>)
         let mut changed = Vec::new();
         for inst in body.insts() {
             let Some((id, call)) = body[inst].op.call_id().zip(body.call(inst)) else { continue };
-            let types: SmallVec<[Type; 8]> = call.arguments.iter().map(|&value| module.type_of(body, value)).collect();
+            let types: SmallVec<Type, 8> = call.arguments.iter().map(|&value| module.type_of(body, value)).collect();
             let (list, result) = (call.site.attrs, body[inst].ty);
             let new = edit(module, Bearer { list, result, arguments: &types, function, call: Some(call) });
             if new != list {

@@ -101,7 +101,7 @@ impl Checker<'_> {
             }
             None => {}
         }
-        let given: SmallVec<[Type; 8]> = operands.iter().map(|&operand| self.module.constant_type(operand)).collect();
+        let given: SmallVec<Type, 8> = operands.iter().map(|&operand| self.module.constant_type(operand)).collect();
         self.operation(op, ty, operands, &given)
     }
 

@@ -30,8 +30,8 @@ pub enum Last {
 /// A digit stands for one of the first ten names, or parameter types, since the innermost template began.
 #[derive(Default)]
 struct BackReferences {
-    names: SmallVec<[NodeId; 10]>,
-    params: SmallVec<[NodeId; 10]>,
+    names: SmallVec<NodeId, 10>,
+    params: SmallVec<NodeId, 10>,
 }
 
 pub struct Parser<'a, 'm> {
@@ -200,7 +200,7 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     /// The scopes around a name, from the innermost out, up to an `@`.
     fn scope(&mut self) -> Option<Option<NodeId>> {
-        let mut parts = SmallVec::<[NodeId; 4]>::new();
+        let mut parts = SmallVec::<NodeId, 4>::new();
         while !self.eat("@") {
             parts.push(self.scope_part()?);
         }

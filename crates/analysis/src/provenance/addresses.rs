@@ -132,7 +132,7 @@ impl<'p> Addresses<'p> {
             let Some((Op::Gep { source }, [base, indices @ ..])) = self.program.operation(self.function, anchor) else {
                 break;
             };
-            let steps: Option<SmallVec<[_; 4]>> = gep_offsets(self.program.module, source, indices).collect();
+            let steps: Option<SmallVec<_, 4>> = gep_offsets(self.program.module, source, indices).collect();
             let Some(steps) = steps.filter(|_| ancestors.len() <= MAX_VARIABLE_STEPS) else { break };
             let width = self.known(anchor).width;
             for step in steps {

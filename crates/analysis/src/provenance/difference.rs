@@ -1,7 +1,7 @@
 //! Subtractions of two addresses, and whether both are in one object.
 
 use pointee_ir::{BinaryOp, CastOp, Global, Intrinsic, Op, Value, ValueKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::callee::{Target, Traits};
 use super::known_bits::{KnownBits, low_mask};
@@ -32,7 +32,7 @@ pub enum Bases {
 }
 
 /// The pointers that one derives from.
-type Roots = SmallVec<[Value; 4]>;
+type Roots = SmallVec<Value, 4>;
 
 impl Program<'_> {
     /// The pointer difference that an instruction computes.
@@ -104,7 +104,7 @@ impl Program<'_> {
 
     /// All that a pointer may derive from through phis, selects and local variables, looking no further than `stop`.
     fn roots(&self, function: Global, pointer: Value, stop: Option<Value>) -> Option<Roots> {
-        let (mut seen, mut roots): (SmallVec<[Value; 16]>, _) = (smallvec![pointer], Roots::new());
+        let (mut seen, mut roots): (SmallVec<Value, 16>, _) = (SmallVec::from([pointer]), Roots::new());
         let (mut next, mut through_variable) = (0, false);
         while let Some(&value) = seen.get(next) {
             next += 1;
@@ -112,7 +112,7 @@ impl Program<'_> {
             let variable = variable.filter(|&cell| self.cells[cell].is_local_variable());
             let sources: Roots = match (self.operation(function, value).filter(|_| Some(value) != stop), variable) {
                 (Some((Op::Phi, incoming)), _) => incoming.iter().step_by(2).take(MAX_VISITS + 1).copied().collect(),
-                (Some((Op::Select, &[_, then, otherwise])), _) => smallvec![then, otherwise],
+                (Some((Op::Select, &[_, then, otherwise])), _) => SmallVec::from([then, otherwise]),
                 (Some(_), Some(cell)) => {
                     through_variable = true;
                     self.cells.stores(cell).iter().take(MAX_VISITS + 1).map(|&store| self.operands(store)[0]).collect()

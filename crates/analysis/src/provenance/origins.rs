@@ -16,7 +16,7 @@ use super::scan::each_part;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Origins {
     /// Positions in [`Program::casts`], in order.
-    pub casts: SmallVec<[usize; 2]>,
+    pub casts: SmallVec<usize, 2>,
     /// Whether there are more than [`MAX_LISTED`](Self::MAX_LISTED) casts.
     pub more: bool,
     /// Whether it may come from memory or code out of sight, and so from any pointer that is exposed there.
@@ -76,7 +76,7 @@ struct Vertex {
     holder: Holder,
     origins: Origins,
     /// The vertices that it flows into.
-    heirs: SmallVec<[usize; 2]>,
+    heirs: SmallVec<usize, 2>,
 }
 
 impl Vertex {

@@ -20,7 +20,7 @@ impl Budget {
         // Small amounts cannot add up to much more than the input, and threads would fight over the counter.
         let take = |left: usize| left.checked_sub(bytes);
         let affordable =
-            bytes <= MAX_EXPANSION || self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok();
+            bytes <= MAX_EXPANSION || self.0.try_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok();
         ensure!(affordable, "the module expands to more than {MAX_EXPANSION} times its size");
         Ok(())
     }

@@ -59,7 +59,7 @@ impl MetadataReader<'_> {
             self.late_expressions.push((md, distinct, numbers.into()));
             self.arena.define_list(md, NodeKind::Expression, distinct, &[]);
         } else {
-            let words: SmallVec<[Word; 16]> = numbers.iter().map(|&number| self.arena.number(number)).collect();
+            let words: SmallVec<Word, 16> = numbers.iter().map(|&number| self.arena.number(number)).collect();
             self.arena.define_list(md, NodeKind::Expression, distinct, &words);
         }
         Ok(())

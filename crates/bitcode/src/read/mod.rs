@@ -107,7 +107,7 @@ impl<'a> Context<'a> {
             bail!("an integer does not have an integer's type")
         };
         self.spend(bits as usize / 8)?;
-        let words: SmallVec<[u64; 4]> = words.iter().map(|&word| decode_signed(word) as u64).collect();
+        let words: SmallVec<u64, 4> = words.iter().map(|&word| decode_signed(word) as u64).collect();
         Ok(self.module.int_from_words(ty, &words, false))
     }
 

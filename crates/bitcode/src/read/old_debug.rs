@@ -7,7 +7,7 @@ use pointee_ir::debug::dwarf::{
 };
 use pointee_ir::debug::flags::{DISPFlagDefinition, DISPFlagLocalToUnit, DISPFlagOptimized};
 use pointee_ir::{Field, Module, NodeKind};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::record::{too_short, unknown};
 use crate::encoding::{decode_complemented, newest_layout};
@@ -16,10 +16,10 @@ use crate::error::Result;
 /// An old record in the newest layout, and what that has no place for.
 #[derive(Default)]
 pub struct Modernised {
-    pub record: SmallVec<[u64; 24]>,
-    pub fields: SmallVec<[(Field, u64); 2]>,
+    pub record: SmallVec<u64, 24>,
+    pub fields: SmallVec<(Field, u64), 2>,
     /// Bounds that were numbers, and are now constants.
-    pub bounds: SmallVec<[(Field, i64); 2]>,
+    pub bounds: SmallVec<(Field, i64), 2>,
 }
 
 /// Rearranges a record, unless its layout is the newest but for missing fields at its end.
@@ -61,8 +61,8 @@ fn rearrange(kind: NodeKind, record: &[u64], version: u64) -> Result<Modernised>
         }
         (NodeKind::Namespace, _) => {
             let &[header, scope, file, name, line] = record else { return Err(too_short()) };
-            new.record = smallvec![header, scope, name];
-            new.fields = smallvec![(Field::File, file), (Field::Line, line)];
+            new.record = SmallVec::from([header, scope, name]);
+            new.fields = SmallVec::from([(Field::File, file), (Field::Line, line)]);
         }
         (NodeKind::TemplateValueParameter, _) => new.record.insert(4, 0),
         // A line without a file says nothing.
@@ -90,9 +90,9 @@ fn subprogram(record: &[u64]) -> Result<Modernised> {
         let (function, rest) = rest.split_at(usize::from(rest.len() > 3));
         new.fields.extend(function.iter().map(|&function| (Field::Function, function)));
         new.record.push(0);
-        new.record.extend_from_slice(rest);
+        new.record.extend_from_slice_copy(rest);
     } else {
-        new.record.extend_from_slice(rest);
+        new.record.extend_from_slice_copy(rest);
     }
     new.record.truncate(18);
     Ok(new)

@@ -6,7 +6,7 @@ use pointee_ir::{
     AsmDialect, Block, ConstData, ConstKind, Expr, Feature, FloatKind, Global, InRange, InlineAsm, Module, Op,
     SecondaryMap, Type, TypeKind, Value, Vocabulary,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::numbering::Numbering;
 use crate::Error;
@@ -31,13 +31,13 @@ pub fn write(numbering: &Numbering<'_>, writer: &mut Writer<'_>) -> Result {
 }
 
 /// The words of an integer, each with its sign in the lowest bit.
-pub fn signed_words(module: &Module, value: Value) -> SmallVec<[u64; 2]> {
+pub fn signed_words(module: &Module, value: Value) -> SmallVec<u64, 2> {
     match module.constants.get(value).map(|constant| (&module.types[constant.ty], &constant.kind)) {
         Some((_, ConstKind::WideInt(words))) => words.iter().map(|&word| encode_signed(word as i64)).collect(),
         Some((&(TypeKind::Int(bits) | TypeKind::Byte(bits)), &ConstKind::Int(word))) => {
-            smallvec![encode_signed((word << (64 - bits)) as i64 >> (64 - bits))]
+            SmallVec::from([encode_signed((word << (64 - bits)) as i64 >> (64 - bits))])
         }
-        _ => smallvec![0],
+        _ => SmallVec::from([0]),
     }
 }
 

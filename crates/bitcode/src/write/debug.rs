@@ -7,7 +7,7 @@ use pointee_ir::debug::flags::{
     DISPFlagPureVirtual, DISPFlagVirtual,
 };
 use pointee_ir::{Feature, Field, Location, Module, Node, NodeKind, Type, Value, Version, Vocabulary, Word};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::constants::signed_words;
 use super::metadata::MetadataOrder;
@@ -185,10 +185,10 @@ impl<'a> NodeWriter<'a> {
     }
 
     /// The width and words of an integer of any size. Unlike a constant, it is not extended by its sign.
-    fn big_int(&self, value: Option<Value>) -> (u64, SmallVec<[u64; 2]>) {
+    fn big_int(&self, value: Option<Value>) -> (u64, SmallVec<u64, 2>) {
         let value = value.unwrap_or_else(|| self.module.int(Type::I64, 0));
         let width = self.module.types.int_bits(self.module.constant_type(value)).unwrap_or(64);
-        let narrow = self.module.as_unsigned(value).map(|word| smallvec![encode_signed(word as i64)]);
+        let narrow = self.module.as_unsigned(value).map(|word| SmallVec::from([encode_signed(word as i64)]));
         (width.into(), narrow.unwrap_or_else(|| signed_words(self.module, value)))
     }
 

@@ -112,7 +112,7 @@ impl<'a> GlobalWriter<'a, '_> {
         let (dll_storage, thread_local) = (code_of(data.dll_storage), code_of(data.thread_local));
         let unnamed_addr = code_of(data.unnamed_addr);
 
-        let mut record: SmallVec<[u64; 24]> = name.into_iter().chain([numbering.types.number(data.content)]).collect();
+        let mut record: SmallVec<u64, 24> = name.into_iter().chain([numbering.types.number(data.content)]).collect();
         // A reader takes the operands after the shortest form as zero, so zeros at the end are left out.
         let (code, shortest) = match &data.kind {
             GlobalKind::Variable(variable) => {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use pointee_bitstream::Writer;
 use pointee_ir::{StructBody, Type, TypeKind, Types, Vocabulary};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::numbering::Numbering;
 use super::tables::Dense;
@@ -34,7 +34,7 @@ impl<'a> TypeOrder<'a> {
 
     /// Adds a type and what it holds, without recursion, since named structs chain without limit.
     pub fn add(&mut self, root: Type) {
-        let mut stack: SmallVec<[_; 16]> = smallvec![(root, false)];
+        let mut stack: SmallVec<_, 16> = SmallVec::from([(root, false)]);
         while let Some((ty, has_parts)) = stack.pop() {
             if has_parts || self.numbers.contains(ty) {
                 self.numbers.add(ty);

@@ -7,7 +7,7 @@ use super::mangle;
 use crate::{Module, Signature, Type, TypeKind, Types, Versions};
 
 /// The types that an intrinsic is overloaded on, results first. Its name ends with them.
-pub type Overloads = SmallVec<[Type; 4]>;
+pub type Overloads = SmallVec<Type, 4>;
 
 /// What a parameter or result may be. Each `Any…` slot takes the next place among the [`Overloads`], and each
 /// `…Imm…` parameter must be a literal.

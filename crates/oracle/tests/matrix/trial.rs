@@ -60,7 +60,8 @@ impl<'a> Trial<'a> {
         let (mut module, optimised) = (module, self.scratch.path("optimised.bc"));
         if optimise || self.flags.are_unfinished() {
             let level = if optimise { "-O2" } else { "-O1" };
-            run_quietly(Command::new(Llvm::get(version).tool("opt")).arg(level).arg(module).arg("-o").arg(&optimised))?;
+            let mut opt = Command::new(Llvm::get(version).tool("opt"));
+            run_quietly(opt.arg(level).args(self.machine.abi_options()).arg(module).arg("-o").arg(&optimised))?;
             module = &optimised;
         }
         let object = self.machine.compile(module, version, if optimise { "-O2" } else { self.flags.level() })?;

@@ -43,7 +43,7 @@ impl Parser<'_, '_> {
 
     fn attribute_set(&mut self, site: Site) -> Result<AttrSet> {
         let first = self.token;
-        let (mut listed, mut groups) = (SmallVec::<[Attribute; 4]>::new(), SmallVec::<[AttrSet; 2]>::new());
+        let (mut listed, mut groups) = (SmallVec::<Attribute, 4>::new(), SmallVec::<AttrSet, 2>::new());
         loop {
             match self.token.kind {
                 // LLVM passes over a group that is not defined.
@@ -68,12 +68,12 @@ impl Parser<'_, '_> {
     }
 
     /// The list of the function's, the result's and then each parameter's set.
-    pub fn attribute_list(&mut self, sets: SmallVec<[AttrSet; 8]>) -> AttrList {
+    pub fn attribute_list(&mut self, sets: SmallVec<AttrSet, 8>) -> AttrList {
         if sets.iter().all(|&set| set == AttrSet::EMPTY) {
             return AttrList::EMPTY;
         }
         let attrs = &self.module.attrs;
-        let intern = |sets: &SmallVec<_>| {
+        let intern = |sets: &SmallVec<_, 8>| {
             attrs.list(AttrListData { function: sets[0], result: sets[1], params: sets[2..].to_vec() })
         };
         *self.caches.lists.entry(sets).or_insert_with_key(intern)
@@ -238,7 +238,7 @@ impl Parser<'_, '_> {
 
     fn captures(&mut self) -> Result<u64> {
         // What has been listed for everything else, and then for the result.
-        let mut lists = SmallVec::<[Option<Captured>; 2]>::from_slice(&[None]);
+        let mut lists = SmallVec::<Option<Captured>, 2>::from(&[None]);
         loop {
             let token = self.token;
             match self.eat_field_name() {

@@ -5,7 +5,7 @@ use pointee_ir::{
     AsmDialect, AttrSet, Bundle, CallSite, ConstKind, DebugRecord, Feature, Global, GlobalData, InlineAsm, Inst,
     Intrinsic, Op, Tail, Type, Value,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::attribute::Site;
 use super::instruction::Operands;
@@ -35,7 +35,7 @@ impl Parser<'_, '_> {
     /// All after the opcode and its flags. Returns the type of the result.
     pub fn call(&mut self, op: &mut Op, tail: Option<Tail>, operands: &mut Operands) -> Result<Type> {
         let convention = self.convention()?;
-        let mut sets: SmallVec<_> = smallvec![AttrSet::EMPTY, self.attributes(Site::Value)?];
+        let mut sets: SmallVec<_, 8> = SmallVec::from([AttrSet::EMPTY, self.attributes(Site::Value)?]);
         let space = if matches!(op, Op::CallBr(_)) { 0 } else { self.code_space()? };
         let stated = self.type_or_void()?;
         let callee = self.callee()?;

@@ -5,7 +5,7 @@ use pointee_ir::{
     Align, Attachment, AttrKind, AttrSet, CodeModel, Comdat, ComdatData, ComdatSelection, Feature, Function,
     GlobalData, GlobalKind, Linkage, Sanitizer, Signature, ThreadLocal, Type, TypeKind, Value, Variable, Vocabulary,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::attribute::Site;
 use super::lexer::{Kind, Token};
@@ -191,7 +191,7 @@ impl Parser<'_, '_> {
         }
         self.linkage(data)?;
         let mut function = Function { defined, convention: self.convention()?, ..Function::default() };
-        let mut sets: SmallVec<_> = smallvec![AttrSet::EMPTY, self.attributes(Site::Value)?];
+        let mut sets: SmallVec<_, 8> = SmallVec::from([AttrSet::EMPTY, self.attributes(Site::Value)?]);
         let result = self.type_or_void()?;
         if !matches!(self.token.kind, Kind::Global | Kind::GlobalNumber) {
             return self.unexpected("the name of the function");

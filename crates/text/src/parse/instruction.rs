@@ -13,8 +13,8 @@ use super::{Result, TOO_OLD, fail};
 /// The operands so far, with the types that the text gives them.
 #[derive(Default)]
 pub struct Operands {
-    pub values: SmallVec<[Value; 8]>,
-    pub types: SmallVec<[Type; 8]>,
+    pub values: SmallVec<Value, 8>,
+    pub types: SmallVec<Type, 8>,
     /// Whether they are those of a constant expression.
     constant: bool,
     /// The first index of a constant GEP that has `inrange` before it.
@@ -238,7 +238,7 @@ impl Parser<'_, '_> {
 fn bits(flags: Flags) -> impl Iterator<Item = Flags> {
     let mut rest = flags.bits();
     std::iter::from_fn(move || {
-        let lowest = rest & rest.wrapping_neg();
+        let lowest = rest.isolate_lowest_one();
         rest -= lowest;
         (lowest != 0).then(|| Flags::from_bits_retain(lowest))
     })

@@ -9,7 +9,7 @@ use super::parser::Parser;
 
 impl Parser<'_, '_> {
     pub fn instruction_attachments(&mut self, inst: Inst) -> Result<()> {
-        let mut attachments = SmallVec::<[Attachment; 4]>::new();
+        let mut attachments = SmallVec::<Attachment, 4>::new();
         while self.at(Kind::Comma) {
             let attachment = if self.eat_text(b", !dbg ") {
                 Attachment { kind: AttachmentKind::DBG, node: self.node()? }
@@ -64,7 +64,7 @@ impl Parser<'_, '_> {
             DebugRecord::Assign => &[true, false, false, false, true, false],
             _ => &[true, false, false],
         };
-        let mut operands = SmallVec::<[Value; 6]>::new();
+        let mut operands = SmallVec::<Value, 6>::new();
         self.expect(Kind::Paren)?;
         for &takes_value in takes_value {
             operands.push(if takes_value { self.metadata_operand()? } else { self.node()?.into() });

@@ -96,14 +96,14 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    pub fn elements_in_braces(&mut self) -> Result<SmallVec<[Word; 8]>> {
+    pub fn elements_in_braces(&mut self) -> Result<SmallVec<Word, 8>> {
         let mut words = SmallVec::new();
         self.expect(Kind::Brace)?;
         self.list(Kind::CloseBrace, |p| p.metadata_or_null().map(|word| words.push(word)))?;
         Ok(words)
     }
 
-    fn dwarf_expression(&mut self) -> Result<SmallVec<[u64; 8]>> {
+    fn dwarf_expression(&mut self) -> Result<SmallVec<u64, 8>> {
         let mut numbers = SmallVec::new();
         self.expect(Kind::Paren)?;
         self.list(Kind::CloseParen, |p| {

@@ -53,7 +53,7 @@ pub struct Caches<'a> {
     /// By their text.
     pub sets: HashMap<&'a [u8], AttrSet>,
     /// By the sets of the function, the result and the parameters.
-    pub lists: HashMap<SmallVec<[AttrSet; 8]>, AttrList>,
+    pub lists: HashMap<SmallVec<AttrSet, 8>, AttrList>,
     /// Strings and expressions, by their text.
     pub spelled: HashMap<&'a [u8], Md>,
     pub values: HashMap<Value, Md>,

@@ -174,7 +174,7 @@ impl Printer<'_> {
     /// `A | B`. Bits without a name in this version are a number at the end.
     fn named_flags(&mut self, names: Names, bits: u64) -> &mut Self {
         // From the end, so that a number of two bits is found before its halves.
-        let (mut rest, mut found) = (bits, SmallVec::<[_; 8]>::new());
+        let (mut rest, mut found) = (bits, SmallVec::<_, 8>::new());
         for row in names.0.iter().rev() {
             if row.value != 0 && rest & row.value == row.value && row.versions.contains(self.version) {
                 rest &= !row.value;

@@ -77,7 +77,7 @@ impl Address<'_> {
             joined.pop();
             joined.push(first);
         }
-        joined.extend_from_slice(rest);
+        joined.extend_from_slice_copy(rest);
         Some(Gep { source: root, indices: joined, flags })
     }
 

@@ -70,7 +70,7 @@ pub(super) fn retype_operands(module: &mut Module, plan: &Plan) {
             }
             GlobalKind::Function(_) => None,
         };
-        let typed: SmallVec<[_; 3]> = (data.operands())
+        let typed: SmallVec<_, 3> = (data.operands())
             .map(|operand| match demanded {
                 Some(ty) => constants.convert(module, operand, ty),
                 None => constants.natural(module, operand),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 const MAX_DEPTH: usize = 24;
 
 /// The indices of a GEP.
-pub(super) type Indices = SmallVec<[Value; 8]>;
+pub(super) type Indices = SmallVec<Value, 8>;
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -17,7 +17,7 @@ enum Step {
 
 /// The way from a type to one of its members, or to itself.
 pub(super) struct Path {
-    steps: SmallVec<[Step; 6]>,
+    steps: SmallVec<Step, 6>,
     /// The type of the member.
     pub reached: Type,
     /// Whether that is a type that was asked for.

@@ -21,7 +21,7 @@ pub(super) enum Place {
 /// The instructions that wait for their place in a body.
 #[derive(Default)]
 pub(super) struct Additions {
-    waiting: HashMap<Place, SmallVec<[Inst; 4]>>,
+    waiting: HashMap<Place, SmallVec<Inst, 4>>,
     /// The instructions that some place names, which spares the others a look-up.
     marked: Vec<bool>,
     on_edges: bool,
@@ -40,7 +40,7 @@ impl Additions {
         }
     }
 
-    fn take(&mut self, place: Place) -> SmallVec<[Inst; 4]> {
+    fn take(&mut self, place: Place) -> SmallVec<Inst, 4> {
         self.waiting.remove(&place).unwrap_or_default()
     }
 

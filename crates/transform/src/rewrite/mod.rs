@@ -130,7 +130,7 @@ pub(crate) struct Site<'a, 'm, P = ()> {
 }
 
 impl<'m, P> Site<'_, 'm, P> {
-    pub fn operands(&self) -> SmallVec<[Value; 8]> {
+    pub fn operands(&self) -> SmallVec<Value, 8> {
         self.body.operands(self.inst).into()
     }
 

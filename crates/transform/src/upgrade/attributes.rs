@@ -79,6 +79,10 @@ pub(super) fn interrupt_frames(upgrade: &mut Upgrade<'_>) -> usize {
             && let Some(signature) = module.types.signature(data.content)
             && !module.attrs.has(module.attrs[function.attrs].param(0), ByVal)
         {
+            if signature.params.first().is_some_and(|&frame| module.types.pointee(frame).is_none()) {
+                let construct = "an `x86_intrcc` function whose first parameter does not point to its frame";
+                upgrade.outcome.refuse(crate::Obstacle::at(module, global, None, construct));
+            }
             let mut list = module.attrs[function.attrs].clone();
             state_pointee(module, &mut list, ByVal, 0, &signature.params);
             let list = module.attrs.list(list);
@@ -90,7 +94,7 @@ pub(super) fn interrupt_frames(upgrade: &mut Upgrade<'_>) -> usize {
 }
 
 /// The arguments whose pointee a callee relies on, if a version wants it stated.
-fn typed_arguments(module: &Module, call: Call<'_>, version: Version) -> SmallVec<[usize; 2]> {
+fn typed_arguments(module: &Module, call: Call<'_>, version: Version) -> SmallVec<usize, 2> {
     if let Some(ConstKind::InlineAsm(asm)) = module.constants.get(call.callee).map(|callee| &callee.kind) {
         let constraints =
             asm.parsed_constraints().filter(|_| version.has(Feature::AsmElementTypes)).unwrap_or_default();

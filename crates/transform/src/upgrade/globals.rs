@@ -71,3 +71,9 @@ pub(super) fn implicit_sections(upgrade: &mut Upgrade<'_>) -> usize {
     }
     changes
 }
+
+/// It never meant anything there, and LLVM 16 forbids it.
+pub(super) fn local_storage(upgrade: &mut Upgrade<'_>) -> usize {
+    let locals = upgrade.module.globals_mut().filter(|(_, data)| data.linkage.is_local());
+    locals.filter_map(|(_, data)| data.dll_storage.take()).count()
+}

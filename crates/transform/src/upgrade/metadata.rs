@@ -12,7 +12,7 @@ use super::Upgrade;
 /// Keeps, replaces or drops each attachment of an instruction. Returns whether any changed.
 pub(super) fn edit_attachments(body: &mut Body, inst: Inst, mut edit: impl FnMut(Attachment) -> Option<Md>) -> bool {
     let old = body.attachments(inst);
-    let new: smallvec::SmallVec<[_; 4]> =
+    let new: smallvec::SmallVec<_, 4> =
         old.iter().filter_map(|&old| Some(Attachment { node: edit(old)?, ..old })).collect();
     let changed = *new != *old;
     if changed {

@@ -65,6 +65,7 @@ const STEPS: &[Step] = &[
     step(14, "typed pointers to opaque ones", types::opaque_pointers),
     step(10, "the spelling of attributes", attributes::spellings),
     step(15, "a constant expression to instructions", expressions::expand),
+    step(16, "the DLL storage of a local symbol", globals::local_storage),
     step(17, "a local import into its subprogram", debug::local_imports),
     step(12, "the branch protection of a function", |upgrade| {
         branch_protection::restate(upgrade.module, upgrade.origin, upgrade.target.version)

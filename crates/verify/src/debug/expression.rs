@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::checker::Checker;
 use crate::fault::Check;
 
-type Numbers = SmallVec<[u64; 8]>;
+type Numbers = SmallVec<u64, 8>;
 
 /// Each operation with its arguments. The last may lack some.
 fn operations(mut numbers: &[u64]) -> impl Iterator<Item = &[u64]> {

@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
     fn owner(&self, md: Md) -> Option<Md> {
         match self.debug.owners.get(md.index())?.load(Relaxed) {
             0 => self.find_owner(md),
-            known => Some(Md::at(known as usize - 1)).filter(|_| known != u32::MAX),
+            known => (known != u32::MAX).then(|| Md::at(known as usize - 1)),
         }
     }
 
@@ -183,14 +183,11 @@ impl<'a> Checker<'a> {
             _ => None,
         };
         // The chain may be a cycle.
-        let chain: smallvec::SmallVec<[_; 8]> =
+        let chain: smallvec::SmallVec<_, 8> =
             std::iter::successors(metadata.node(start), outer).take(owners.len()).collect();
         let end = chain.last()?;
-        let owner = if is_known(end.id) {
-            self.owner(end.id)
-        } else {
-            Some(end.id).filter(|_| end.kind == NodeKind::Subprogram)
-        };
+        let owner =
+            if is_known(end.id) { self.owner(end.id) } else { (end.kind == NodeKind::Subprogram).then_some(end.id) };
         let stored = owner.map_or(u32::MAX, |owner| owner.index() as u32 + 1);
         chain.iter().for_each(|node| owners[node.id.index()].store(stored, Relaxed));
         owner

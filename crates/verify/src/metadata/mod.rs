@@ -63,7 +63,7 @@ impl<'a> Checker<'a> {
     pub fn same_metadata(&self, one: Option<Md>, other: Option<Md>) -> bool {
         const EFFORT: usize = 256;
         let metadata = &self.module.metadata;
-        let mut pending = smallvec::SmallVec::<[(Word, Word); 16]>::from_slice(&[(one.into(), other.into())]);
+        let mut pending = smallvec::SmallVec::<(Word, Word), 16>::from(&[(one.into(), other.into())]);
         for _ in 0..EFFORT {
             let Some((one, other)) = pending.pop() else { break };
             let (Some(left), Some(right)) = (one.reference(), other.reference()) else {

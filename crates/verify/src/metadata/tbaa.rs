@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
     }
 
     fn has_scalar_ancestry(&self, mut ty: Word) -> bool {
-        let mut chain = SmallVec::<[Md; 8]>::new();
+        let mut chain = SmallVec::<Md, 8>::new();
         while let Some(node) = self.node(ty).filter(|_| chain.len() < self.module.metadata.id_bound()) {
             let words = self.elements(node);
             if words.len() < 2 || self.valid_nodes.has(node.id.index(), role::SCALAR_TYPE) {

@@ -14,14 +14,14 @@ pub struct Item {
     pub dependent: bool,
 }
 
-pub type List = SmallVec<[NodeId; 6]>;
+pub type List = SmallVec<NodeId, 6>;
 
 /// Reads one symbol.
 pub struct Parser<'a, 'm> {
     pub names: &'a mut Names<'m>,
     pub rest: &'m [u8],
     /// What `S_`, `S0_` and so on stand for.
-    pub substitutions: SmallVec<[Item; 32]>,
+    pub substitutions: SmallVec<Item, 32>,
     /// What `T_`, `T0_` and so on stand for.
     pub arguments: List,
     depth: u32,
@@ -239,7 +239,7 @@ impl<'a, 'm> Parser<'a, 'm> {
             dependent |= param.dependent;
             match self.names.node(param.node) {
                 Node::Builtin("void") => {}
-                Node::Pack(types) => params.extend_from_slice(types),
+                Node::Pack(types) => params.extend_from_slice_copy(types),
                 _ => params.push(param.node),
             }
         }

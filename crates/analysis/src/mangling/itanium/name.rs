@@ -196,7 +196,8 @@ impl<'m> Parser<'_, 'm> {
     }
 
     fn discriminator(&mut self) -> Option<&'m [u8]> {
-        Some(self.take_while(u8::is_ascii_digit)).filter(|_| self.eat(b"_"))
+        let digits = self.take_while(u8::is_ascii_digit);
+        self.eat(b"_").then_some(digits)
     }
 
     pub fn source_name(&mut self) -> Option<&'m [u8]> {

@@ -1,6 +1,6 @@
 //! What follows when two types turn out to describe the same memory.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::{ClueId, Solver};
 use crate::pointee::evidence::{Link, Sign};
@@ -112,7 +112,7 @@ impl Solver<'_> {
         const MOST_PARTS: usize = 512;
         /// The pointers of an array this short may have been learned one by one.
         const SHORT: u32 = 16;
-        let mut parts: SmallVec<[(Term, i64); 8]> = smallvec![(term, offset)];
+        let mut parts: SmallVec<(Term, i64), 8> = SmallVec::from([(term, offset)]);
         let mut budget = MOST_PARTS + term.record().map_or(0, |record| self.table[record].members.len());
         while let Some((term, offset)) = parts.pop() {
             if matches!(self.table.element(term), Term::Scalar(_)) {

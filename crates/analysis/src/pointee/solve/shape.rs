@@ -82,7 +82,7 @@ impl Solver<'_> {
             Clue::Holds { offset, term, .. } => Some((id, offset, term)),
             _ => None,
         };
-        let accesses: SmallVec<[(ClueId, i32, Term); 8]> = self.graph.clues(var).filter_map(as_access).collect();
+        let accesses: SmallVec<(ClueId, i32, Term), 8> = self.graph.clues(var).filter_map(as_access).collect();
         let Some(&(clue, ..)) = accesses.iter().find(|&&(_, offset, _)| offset > 0) else { return };
         let answer = if accesses.iter().all(|&(.., term)| term == Term::BYTE) {
             Answer::new(Term::BYTE, Evidence::Access, GUESS)

@@ -255,8 +255,8 @@ impl Voter<'_> {
     }
 
     /// The types that the ballots propose, best first.
-    pub fn candidates(self, var: Var, ballots: &[Ballot]) -> SmallVec<[Candidate; 4]> {
-        let mut candidates: SmallVec<[Candidate; 4]> = SmallVec::new();
+    pub fn candidates(self, var: Var, ballots: &[Ballot]) -> SmallVec<Candidate, 4> {
+        let mut candidates: SmallVec<Candidate, 4> = SmallVec::new();
         let rank = |ballot: &Ballot| {
             let is_nameless = ballot.answer.term.record().is_some_and(|record| self.table[record].is_structural);
             (is_nameless, ballot.offset != 0, ballot.answer.level, ballot.answer.evidence)
@@ -280,7 +280,7 @@ impl Voter<'_> {
                 Clue::Size(bytes) => Some(u64::from(bytes)),
                 _ => None,
             });
-            let sizes: SmallVec<[u64; 4]> = sizes.take(4).collect();
+            let sizes: SmallVec<u64, 4> = sizes.take(4).collect();
             candidates.sort_by_cached_key(|candidate| {
                 let size = self.table.size(self.module, candidate.ballot.answer.term);
                 let bonus = size.map_or(5, |size| if sizes.contains(&size) { 15 } else { 0 });

@@ -77,8 +77,8 @@ pub fn function_type(table: &mut Table, parts: &[Term], variadic: bool) -> Optio
 pub fn apply(solver: &mut Solver, function: Global, declared: &Declared, evidence: Evidence) -> Option<Var> {
     let module = solver.module;
     solver.enter(function);
-    let signature: SmallVec<[Term; 8]> = solver.table.signature(solver.table.content(function)).into();
-    let (mut lowered, mut returned_through) = (SmallVec::<[Lowered; 8]>::new(), None);
+    let signature: SmallVec<Term, 8> = solver.table.signature(solver.table.content(function)).into();
+    let (mut lowered, mut returned_through) = (SmallVec::<Lowered, 8>::new(), None);
     for (term, (_, attrs)) in signature.iter().skip(1).zip(parameter_attrs(module, function)) {
         let has =
             |kinds: &[AttrKind]| module.attrs[attrs].iter().any(|it| it.kind().is_some_and(|it| kinds.contains(&it)));
@@ -151,10 +151,10 @@ fn state_piece(solver: &mut Solver, whole: Term, offset: u64, var: Var) {
 }
 
 /// The cheapest way to give each source parameter its run of the IR's, as the cost and the length of each run.
-fn align(solver: &Solver, params: &[Passed], lowered: &[Lowered]) -> Option<(u16, SmallVec<[u8; 8]>)> {
+fn align(solver: &Solver, params: &[Passed], lowered: &[Lowered]) -> Option<(u16, SmallVec<u8, 8>)> {
     let width = lowered.len() + 1;
     // For the parameters from each on and the IR's from each on, the least cost and the length of the first run.
-    let mut best: SmallVec<[(u16, u8); 64]> = smallvec::smallvec![(IMPOSSIBLE, 0); (params.len() + 1) * width];
+    let mut best: SmallVec<(u16, u8), 64> = SmallVec::from_elem((IMPOSSIBLE, 0), (params.len() + 1) * width);
     best[params.len() * width + lowered.len()].0 = 0;
     // rustc adds the caller's location at the end.
     if lowered.last().is_some_and(|last| last.is_dereferenceable) && solver.languages.rust {

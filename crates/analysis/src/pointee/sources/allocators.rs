@@ -128,13 +128,13 @@ pub fn state_wrappers(solver: &mut Solver) {
 /// `scale * factors + offset`
 pub struct Size {
     pub scale: u64,
-    pub factors: SmallVec<[Value; 2]>,
+    pub factors: SmallVec<Value, 2>,
     pub offset: u64,
 }
 
 /// The values that are stored in each local, through which unoptimised code passes everything.
 #[derive(Default)]
-pub struct Locals(HashMap<Value, SmallVec<[Value; 1]>>);
+pub struct Locals(HashMap<Value, SmallVec<Value, 1>>);
 
 impl Locals {
     pub fn of(body: &Body) -> Self {

@@ -55,7 +55,7 @@ fn function<'m>(solver: &mut Solver<'m>, importer: &mut Importer<'m>, function: 
     let params: Vec<_> = passed.collect();
     // The optimiser says so when it removes parameters. The body's records then tell which are left.
     let is_changed = ty.number(Field::Cc) == DW_CC_nocall;
-    let declared = Declared { receiver: Receiver::None, result, params: Some(params).filter(|_| !is_changed) };
+    let declared = Declared { receiver: Receiver::None, result, params: (!is_changed).then_some(params) };
     abi::apply(solver, function, &declared, Evidence::DebugInfo);
 }
 

@@ -86,7 +86,7 @@ impl BodyReader<'_> {
         }
         let (inst, pairs) = record.operands.as_rchunks();
         let inst = inst.first().map(|&id| entry(&self.numbered, id, "instruction").copied()).transpose()?;
-        let mut attachments: SmallVec<[Attachment; 8]> = SmallVec::new();
+        let mut attachments: SmallVec<Attachment, 8> = SmallVec::new();
         for &[kind, id] in pairs {
             let node = match self.metadata.node(id).map(|node| node.id) {
                 Ok(node) => node,
@@ -106,7 +106,7 @@ impl BodyReader<'_> {
         match inst {
             Some(inst) => {
                 self.context.spend(size_of_val(self.body.attachments(inst)))?;
-                attachments.insert_from_slice(0, self.body.attachments(inst));
+                attachments.insert_from_slice_copy(0, self.body.attachments(inst));
                 self.body.set_attachments(inst, &attachments);
             }
             None => self.attachments.extend(attachments),

@@ -220,7 +220,7 @@ fn back_end_treatment(module: &Module, lowering: &Lowering, data: &GlobalData) -
 fn restate(site: &mut Site<'_, '_>, form: &Form, arguments: Arguments, stand_in: Global) -> Option<()> {
     let (module, inst) = (site.module, site.inst);
     let call = site.body.call(inst)?;
-    let mut values = SmallVec::<[Value; 8]>::from_slice(call.arguments);
+    let mut values = SmallVec::<Value, 8>::from(call.arguments);
     if let Some((position, ty)) = arguments.added() {
         let number = match arguments {
             Arguments::WithAlignOf(pointer) => {

@@ -18,9 +18,7 @@ mod vector;
 mod wide;
 mod x86;
 
-use pointee_ir::{
-    AttrKind, Body, Bundle, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, feature,
-};
+use pointee_ir::{AttrKind, Body, Bundle, BundleTag, Call, CastOp, ConstKind, Edit, Feature, Module, Op, feature};
 
 use self::callees::Callees;
 use super::Rewriter;

@@ -38,6 +38,7 @@ pub(super) fn makes_sense(types: &Types, intrinsic: Intrinsic, signature: &Signa
         ExperimentalMemsetPattern | MemcpyInline | MemsetInline => is_scalar(signature.params[2]),
         Ldexp => types.lanes(first) == types.lanes(last),
         Scmp | Ucmp | FptosiSat | FptouiSat | VpLrint | VpLlrint => is_lane_by_lane(),
+        _ if name.contains("vector.reduce.") && result != types.scalar(last) => false,
         _ if library::name(intrinsic).is_some() => is_lane_by_lane(),
         _ if is_lifted && let Some(op) = BinaryOp::from_keyword(operation.as_bytes()) => {
             if op.is_float() {

@@ -51,7 +51,7 @@ pub(super) fn lower(site: &mut Site<'_, '_>) {
         _ => false,
     };
     if attachments.iter().any(goes) {
-        let (gone, kept): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = attachments.iter().copied().partition(goes);
+        let (gone, kept): (SmallVec<_, 4>, SmallVec<_, 4>) = attachments.iter().copied().partition(goes);
         gone.iter().for_each(|attachment| site.outcome.dropped(AttachmentKind::KNOWN[attachment.kind.index()].0));
         site.body.set_attachments(inst, &kept);
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 use pointee_ir::attribute::{Captures, DenormalEnv, MemoryEffects, MemoryPlace, ModRef, Places};
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Feature, Module, Vocabulary};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Action;
 use crate::Outcome;
@@ -39,7 +39,7 @@ fn lower_set(module: &Module, lowering: &Lowering, set: AttrSet, on_function: bo
         let mut replacements = match lowering.ruling(attribute).map(|ruling| ruling.fate) {
             None => {
                 outcome.count(Action::Left.phrase(format!("the attribute {:?}, which LLVM does not read", name())), 1);
-                smallvec![attribute.clone()]
+                SmallVec::from([attribute.clone()])
             }
             Some(Fate::Keep | Fate::Restate) => restate(module, lowering, set, attribute),
             // The first stage has refused those that matter where they stand.
@@ -56,7 +56,7 @@ fn lower_set(module: &Module, lowering: &Lowering, set: AttrSet, on_function: bo
     module.attrs.set(new)
 }
 
-type Replacements = SmallVec<[Attribute; 2]>;
+type Replacements = SmallVec<Attribute, 2>;
 
 /// An attribute of a set as the target spells it.
 fn restate(module: &Module, lowering: &Lowering, set: AttrSet, attribute: &Attribute) -> Replacements {
@@ -68,7 +68,7 @@ fn restate(module: &Module, lowering: &Lowering, set: AttrSet, attribute: &Attri
     let (lacks, number) = (lowering.predates(kind.versions()), |number| Attribute::Known(kind, AttrValue::Int(number)));
     match (kind, value) {
         (Memory, &AttrValue::Int(bits)) if lacks => memory_flags(MemoryEffects(bits)).map(Attribute::flag).collect(),
-        (Memory, &AttrValue::Int(bits)) => smallvec![number(merge_places(lowering, MemoryEffects(bits)).0)],
+        (Memory, &AttrValue::Int(bits)) => SmallVec::from([number(merge_places(lowering, MemoryEffects(bits)).0)]),
         // Anything but `captures(none)` captures.
         (AttrKind::Captures, &AttrValue::Int(bits)) if lowering.target.has(NoCapture.versions()) => {
             (self::Captures::from_int(bits) == Default::default())
@@ -76,11 +76,11 @@ fn restate(module: &Module, lowering: &Lowering, set: AttrSet, attribute: &Attri
                 .into_iter()
                 .collect()
         }
-        (NullPointerIsValid, _) if lacks => smallvec![Attribute::string("null-pointer-is-valid", "true")],
+        (NullPointerIsValid, _) if lacks => SmallVec::from([Attribute::string("null-pointer-is-valid", "true")]),
         (NoIpa, _) if lacks && module.attrs.has(set, AlwaysInline) => SmallVec::new(),
-        (NoIpa, _) if lacks => smallvec![Attribute::flag(NoInline)],
-        (UwTable, _) if lowering.predates(Feature::UnwindTableKinds) => smallvec![number(2)],
-        (Align, &AttrValue::Int(bytes)) => smallvec![number(bytes.min(lowering.max_align().bytes()))],
+        (NoIpa, _) if lacks => SmallVec::from([Attribute::flag(NoInline)]),
+        (UwTable, _) if lowering.predates(Feature::UnwindTableKinds) => SmallVec::from([number(2)]),
+        (Align, &AttrValue::Int(bytes)) => SmallVec::from([number(bytes.min(lowering.max_align().bytes()))]),
         (DeadOnReturn, AttrValue::Int(_)) if lowering.predates(Feature::SizedDeadOnReturn) => SmallVec::new(),
         (DenormalFpEnv, &AttrValue::Int(bits)) if lacks => {
             let strings = denormal_strings(DenormalEnv::from_int(bits));
@@ -88,7 +88,7 @@ fn restate(module: &Module, lowering: &Lowering, set: AttrSet, attribute: &Attri
         }
         _ => {
             assert!(!lacks, "`{}` is to be restated, but nothing says how", kind.keyword());
-            smallvec![attribute.clone()]
+            SmallVec::from([attribute.clone()])
         }
     }
 }

@@ -19,7 +19,7 @@ impl Lost {
     }
 }
 
-pub(super) type Numbers = SmallVec<[u64; 8]>;
+pub(super) type Numbers = SmallVec<u64, 8>;
 
 /// What replaces an expression, if anything must, and whether that loses its value.
 #[allow(non_upper_case_globals, reason = "spelled as in the text format")]
@@ -46,12 +46,12 @@ pub(super) fn lower(lowering: &Lowering, expression: Node<'_>) -> Option<(Number
                 new.extend([DW_OP_constu, 64 - bits, DW_OP_shl, DW_OP_constu, 64 - bits, DW_OP_shra]);
             }
             _ if lacks => is_lost = true,
-            _ => new.extend_from_slice(operation),
+            _ => new.extend_from_slice_copy(operation),
         }
     }
     if is_lost {
         new.clear();
     }
-    new.extend_from_slice(fragment);
+    new.extend_from_slice_copy(fragment);
     (new != old).then_some((new, is_lost))
 }

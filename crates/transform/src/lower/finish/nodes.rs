@@ -256,6 +256,12 @@ impl<'a> Inspector<'a> {
                 repair(Repair::Constant(Field::Value, module.int(Type::I64, self.enumerator_value(node).unwrap_or(0))));
             }
             NodeKind::Subrange => self.inspect_subrange(node, repair),
+            NodeKind::GenericSubrange
+                if target.predates(Feature::UnsizedSubranges)
+                    && node.reference(Field::Count).or(node.reference(Field::UpperBound)).is_none() =>
+            {
+                self.replace_kind(node, repair);
+            }
             NodeKind::GlobalVariable => {
                 if target.predates(Feature::NamelessGlobals) && node.text(Field::Name).is_empty() {
                     repair(Repair::Text(Field::Name, ".str"));

@@ -76,7 +76,7 @@ impl<'a> Records<'a> {
             return Edit::Remove;
         }
         let was_call = body[inst].op.call_id().is_some();
-        let mut arguments = SmallVec::<[Value; 8]>::from_slice(&body.operands(inst)[usize::from(was_call)..]);
+        let mut arguments = SmallVec::<Value, 8>::from(&body.operands(inst)[usize::from(was_call)..]);
         let new = match old.intrinsic().map_or(old.versions(), Intrinsic::versions) {
             versions if lowering.predates(versions) => DebugRecord::Value,
             _ => old,

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use pointee_ir::AttrKind::{self, *};
-use pointee_ir::{BString, GlobalData, GlobalKind, Module, attribute::Places};
+use pointee_ir::{BString, GlobalData, GlobalKind, Linkage, Module, attribute::Places};
 
 use super::limits::SHARED;
 use crate::{Action, Outcome};
@@ -50,7 +50,12 @@ fn drop_properties(module: &Module, data: &mut GlobalData) -> bool {
             // No device clears shared memory, and `llc` too leaves a zero out.
             GlobalKind::Variable(variable) if module.types.address_space(data.ty) == Some(SHARED) => {
                 let zero = variable.initializer.as_mut().filter(|value| module.is_zero(**value));
-                zero.map(|zero| *zero = module.undef(data.content)).is_some()
+                let is_cleared = zero.map(|zero| *zero = module.undef(data.content)).is_some();
+                // A `common` variable must start as zero.
+                if data.linkage == Linkage::Common {
+                    data.linkage = Linkage::Weak;
+                }
+                is_cleared
             }
             _ => false,
         }

@@ -150,7 +150,7 @@ impl BodyTyper<'_, '_> {
 
     fn gep(&mut self, inst: Inst, source: Type) -> Type {
         let (module, twins) = (self.module, &self.plan.twins);
-        let (base, indices) = (self.body.operands(inst)[0], Indices::from_slice(&self.body.operands(inst)[1..]));
+        let (base, indices) = (self.body.operands(inst)[0], Indices::from(&self.body.operands(inst)[1..]));
         let (base_type, roots, flags) = (self.type_of(base), self.pointees(base), self.body[inst].flags);
         let Gep { source, indices: mut operands, flags } = if module.types.is_pointer(self.body[inst].ty) {
             let target = module.types.pointee(self.wish(inst)).unwrap_or(Type::I8);
