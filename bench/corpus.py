@@ -68,8 +68,7 @@ def build_with_rustc(folder: Path, driver: Path, program: dict[str, Any]) -> Non
     for variant, debug in (("O2", 0), ("O2-g", 2)):
         target = project / variant
         options = ["--target-dir", target, "--config", f"profile.release.debug={debug}"]
-        run("cargo", "rustc", "-q", "--release", *options, "--", "--emit=llvm-bc,link", cwd=project)
-        shutil.copy(next(target.glob("release/deps/program-*.bc")), folder / f"{variant}.bc")
+        run("cargo", "rustc", "-q", "--release", *options, "--", f"--emit=llvm-bc={folder / variant}.bc,link", cwd=project)
         shutil.copy(target / "release/program", folder / "program")
     # The prebuilt std brings its debug info along whatever the profile says.
     run("opt-22", "--strip-debug", folder / "O2.bc", "-o", folder / "O2.bc")

@@ -105,7 +105,7 @@ fn units_of(format: Format, bytes: &[u8]) -> Result<Vec<Unit<'_>>> {
         Format::Stream => stream_units(bytes),
         Format::Wrapper => stream_units(extent(bytes, 0, 8).ok_or_else(|| invalid!("the wrapper is cut short"))?),
         Format::Dxil => dxil_stream(bytes)?.map_or(Ok(Vec::new()), stream_units),
-        Format::Archive => archive_units(bytes),
+        Format::Archive => Ok(members(bytes)?.into_iter().flat_map(|member| member.units).collect()),
         Format::Object => object_units(bytes),
     }
 }
@@ -181,20 +181,35 @@ fn object_units(bytes: &[u8]) -> Result<Vec<Unit<'_>>> {
     Ok(units)
 }
 
-fn archive_units(bytes: &[u8]) -> Result<Vec<Unit<'_>>> {
+/// A file in an archive.
+pub struct Member<'a> {
+    pub name: String,
+    pub content: &'a [u8],
+    /// The modules that it holds, if any.
+    pub units: Vec<Unit<'a>>,
+}
+
+pub fn is_archive(bytes: &[u8]) -> bool {
+    Format::of(bytes) == Some(Format::Archive)
+}
+
+/// The members of an archive, without its index.
+pub fn members(bytes: &[u8]) -> std::result::Result<Vec<Member<'_>>, Error> {
     let damaged = |error| invalid!("the archive cannot be read: {error}");
     let archive = ArchiveFile::parse(bytes).map_err(damaged)?;
     if archive.is_thin() {
         return Err(ErrorKind::NoBitcode { container: "thin archive" }.into());
     }
-    let mut units = Vec::new();
+    let mut members = Vec::new();
     for member in archive.members() {
         let member = member.map_err(damaged)?;
         let (name, content) = (member.name().as_bstr(), member.data(bytes).map_err(damaged)?);
-        if let Some(format) = Format::of(content).filter(|&format| format != Format::Archive) {
-            let found = units_of(format, content).map_err(|error| error.within(format_args!("member {name:?}")))?;
-            units.extend(found.into_iter().map(|unit| Unit { name: name.to_string(), ..unit }));
-        }
+        let found = match Format::of(content) {
+            None | Some(Format::Archive) => Vec::new(),
+            Some(format) => units_of(format, content).map_err(|error| error.within(format_args!("member {name:?}")))?,
+        };
+        let units = found.into_iter().map(|unit| Unit { name: name.to_string(), ..unit }).collect();
+        members.push(Member { name: name.to_string(), content, units });
     }
-    Ok(units)
+    Ok(members)
 }

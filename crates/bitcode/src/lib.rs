@@ -12,6 +12,6 @@ mod encoding;
 mod read;
 mod write;
 
-pub use container::{Unit, is_binary, units};
+pub use container::{Member, Unit, is_archive, is_binary, members, units};
 pub use error::{Error, ErrorKind};
 pub use write::write;

@@ -28,6 +28,17 @@ int main(void) {
   expect(pointee_retype(pointee_data(bitcode), pointee_size(bitcode), 14, NULL, false), POINTEE_STATUS_DONE, "double* %p");
   pointee_free(bitcode);
 
+  const char caller[] = "declare double @first(ptr)\ndefine void @g(ptr %p) {\n  call double @first(ptr %p)\n  ret void\n}\n";
+  PointeeInput units[] = {{caller, strlen(caller)}, {SOURCE, strlen(SOURCE)}, {"nonsense", 8}};
+  expect(pointee_link(units, 2, false, false), POINTEE_STATUS_DONE, "define double @first(ptr %p)");
+  PointeeResult *typed[3];
+  pointee_retype_units(units, 3, 0, NULL, false, typed);
+  expect(typed[0], POINTEE_STATUS_DONE, "@g(double* %p)");
+  expect(typed[1], POINTEE_STATUS_DONE, "@first(double* %p)");
+  expect(typed[2], POINTEE_STATUS_BAD_INPUT, "1:1: ");
+  units[0] = units[1];
+  expect(pointee_link(units, 2, false, false), POINTEE_STATUS_BAD_INPUT, "defined both");
+
   expect(retype("\ndefine nonsense", 0, NULL), POINTEE_STATUS_BAD_INPUT, "2:8: ");
   expect(pointee_retype(NULL, 0, 0, NULL, false), POINTEE_STATUS_BAD_INPUT, "empty");
   expect(retype(SOURCE, 15, NULL), POINTEE_STATUS_BAD_ARGUMENT, "7 to 14");

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use indicatif::{ProgressBar, ProgressStyle};
-use pointee::{Error, Log, catching_bugs};
+use pointee::{Error, Log, Module, catching_bugs};
 use rayon::prelude::*;
 
 /// Below this many bytes of input, starting threads costs more than they save.
@@ -62,18 +62,20 @@ impl Console {
         job: impl Fn(&Path) -> pointee::Result<T> + Sync,
     ) -> Vec<pointee::Result<T>> {
         self.prepare_for(inputs);
-        let run = |input: &PathBuf| {
-            let result = catching_bugs(|| job(input));
-            self.progress.inc(1);
-            result
-        };
-        inputs.par_iter().map(run).collect()
+        inputs.par_iter().map(|input| self.counting(|| job(input))).collect()
+    }
+
+    /// Runs the job for one input, and moves the progress bar on.
+    pub fn counting<T>(&self, job: impl FnOnce() -> pointee::Result<T>) -> pointee::Result<T> {
+        let result = catching_bugs(job);
+        self.progress.inc(1);
+        result
     }
 
     /// Runs a job on each input, and reports on each. One that fails does not stop the others.
     pub fn for_each(&self, inputs: &[PathBuf], job: impl Fn(&Path) -> pointee::Result<Log> + Sync) -> Status {
         let report = |(input, result): (&PathBuf, pointee::Result<Log>)| match result {
-            Ok(log) => self.log(input, &log),
+            Ok(log) => self.log(Some(input), &log),
             Err(error) => self.error(Some(input), &error),
         };
         inputs.iter().zip(self.map(inputs, job)).map(report).max().unwrap_or(Status::Done)
@@ -84,10 +86,15 @@ impl Console {
         self.progress.finish_and_clear();
     }
 
-    pub fn log(&self, input: &Path, log: &Log) -> Status {
-        let titled = |level: Level<'static>, text: &str| {
-            Group::with_title(level.primary_title(format!("{}: {text}", name(input))))
-        };
+    /// The messages of a linked module name their own files.
+    pub fn log_of(&self, module: &Module) {
+        self.log(module.file().map(Path::new), module.log());
+    }
+
+    pub fn log(&self, input: Option<&Path>, log: &Log) -> Status {
+        let place = input.map_or(String::new(), |input| name(input) + ": ");
+        let titled =
+            |level: Level<'static>, text: &str| Group::with_title(level.primary_title(format!("{place}{text}")));
         log.warnings.iter().for_each(|warning| self.show(titled(Level::WARNING, warning)));
         log.notes.iter().for_each(|note| self.show(titled(Level::NOTE, note)));
         if self.verbose && !log.changes.is_empty() {
@@ -111,7 +118,9 @@ impl Console {
         };
         let title = match (error, &input) {
             (Error::Syntax { message, .. }, _) => message.clone(),
-            (Error::Read { .. } | Error::Write { .. } | Error::Argument(_), _) | (_, None) => error.to_string(),
+            (Error::Read { .. } | Error::Write { .. } | Error::Argument(_) | Error::Clash(_), _) | (_, None) => {
+                error.to_string()
+            }
             (_, Some(input)) => format!("{input}: {error}"),
         };
         let mut group = Group::with_title(Level::ERROR.primary_title(title));
@@ -146,7 +155,9 @@ fn advice(error: &Error) -> Option<String> {
             let listed = names.iter().take(LISTED_MODULES).enumerate();
             let lines: String = listed.map(|(number, name)| format!("\n{number:>4}  {}", plain(name))).collect();
             let rest = if names.len() > LISTED_MODULES { "\n   …" } else { "" };
-            format!("pick one with `--module`, by its number or its name:{lines}{rest}")
+            format!(
+                "join them with `pointee link`, or pick one with `--module`, by its number or its name:{lines}{rest}"
+            )
         }
         _ if error.is_bug() => "please report it, with the input and the command".into(),
         _ => return None,

@@ -1,11 +1,47 @@
 //! Where results go.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
-use pointee::{Error, Result};
+use pointee::{Error, Format, Result};
 
 use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct Emit {
+    /// Write this format, whatever the output is called
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Extension>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Extension {
+    /// Text
+    Ll,
+    /// Bitcode
+    Bc,
+}
+
+impl Emit {
+    pub fn format(&self, file: Option<&Path>) -> Format {
+        match self.emit {
+            Some(Extension::Ll) => Format::Text,
+            Some(Extension::Bc) => Format::Bitcode,
+            None => file.map_or(Format::Text, Format::of),
+        }
+    }
+
+    pub fn demands_text(&self) -> bool {
+        self.emit == Some(Extension::Ll)
+    }
+
+    pub fn check_terminal(&self, file: Option<&Path>) -> Result<()> {
+        if file.is_none() && self.format(None) == Format::Bitcode && io::stdout().is_terminal() {
+            return Err(Error::Argument("bitcode would garble the terminal: name a file with `-o`, or pipe it".into()));
+        }
+        Ok(())
+    }
+}
 
 /// The file that `-o` names, unless it stands for standard output.
 pub fn file(output: Option<&Path>) -> Option<&Path> {

@@ -198,3 +198,36 @@ fn completions_and_man_pages_cover_the_commands() {
     folder.succeeds(&["man", "man1"]);
     assert!(folder.names("man1").contains(&"pointee-retype.1".into()));
 }
+
+const CALLER: &str = "declare i32 @get(ptr)\ndefine void @main(ptr %p) {\n  call i32 @get(ptr %p)\n  ret void\n}\n";
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn a_list_or_a_folder_stands_for_its_files() {
+    let list = "\u{feff}main.ll\r\n'my objects/get.ll'\r\n";
+    let files = [("main.ll", CALLER), ("my objects/get.ll", GET), ("my objects/notes.txt", "?"), ("list", list)];
+    let folder = Folder::with(&files.map(|(name, content)| (name, content.as_bytes())));
+    let linked = text(folder.succeeds(&["link", "@list"]));
+    assert!(linked.contains("define i32 @get") && !linked.contains("declare"));
+    assert_eq!(text(folder.succeeds(&["link", "main.ll", "my objects"])), linked);
+    folder.fails(&["link", "@missing"], 1, "cannot read missing");
+}
+
+#[test]
+fn units_are_typed_together_even_if_they_cannot_be_linked() {
+    let files = [("a/main.ll", CALLER), ("a/b/main.ll", CALLER), ("a/get.ll", GET), ("a/bad.ll", "nonsense")];
+    let folder = Folder::with(&files.map(|(name, content)| (name, content.as_bytes())));
+    folder.fails(&["retype", "a", "-o", "out"], 1, "bad.ll");
+    for main in ["out/main.ll", "out/b/main.ll"] {
+        let typed = text(folder.read(main));
+        assert!(typed.contains("declare i32 @get(i32*)") && typed.contains("define void @main(i32* %p)"), "{typed}");
+    }
+    folder.fails(&["annotate", "a", "-o", "annotated"], 1, "bad.ll");
+    assert!(text(folder.read("annotated/main.ll")).contains("!\"int *\""));
+    folder.fails(&["link", "a/main.ll", "a/b/main.ll"], 1, "\"main\" is defined both in a/main.ll and in a/b/main.ll");
+    let explained = text(folder.succeeds(&["explain", "a/main.ll", "a/b/main.ll", "a/get.ll", "main.1:p"]));
+    assert!(explained.contains("i32*"), "{explained}");
+}

@@ -227,6 +227,10 @@ impl Body {
     }
 
     /// Every operand and wrapped value, those of garbage instructions too.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.operands.iter().chain(self.wrapped.values().flat_map(Wrapped::values))
+    }
+
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         self.operands.iter_mut().chain(self.wrapped.values_mut().flat_map(Wrapped::values_mut))
     }
@@ -283,6 +287,11 @@ impl Body {
 
     pub fn set_attachments(&mut self, inst: Inst, attachments: &[Attachment]) {
         self.attachment_spans[inst].replace(&mut self.attachments, attachments);
+    }
+
+    /// Every attachment, those of garbage instructions too.
+    pub fn attachments_mut(&mut self) -> &mut [Attachment] {
+        &mut self.attachments
     }
 
     /// Every reference to metadata that the body holds, those of garbage instructions too.

@@ -80,6 +80,11 @@ impl DataLayout {
         self.text.as_ref()
     }
 
+    /// Whether two layouts put the same types in the same places, however they are spelled.
+    pub fn lays_out_as(&self, other: &Self) -> bool {
+        Self { text: other.text.clone(), ..self.clone() } == *other
+    }
+
     /// Whether the string has a specification, such as `i128:128`, with or without more parts after those given.
     pub fn states(&self, wanted: &str) -> bool {
         self.text.split_str("-").any(|spec| matches!(spec.strip_prefix(wanted.as_bytes()), Some([] | [b':', ..])))

@@ -234,6 +234,15 @@ impl Metadata {
         self.define(md, Entry::Node { kind, distinct, start, shape })
     }
 
+    /// Defines a node with the kind and the fields of one in any arena, and other words for those fields.
+    #[inline]
+    pub fn define_like(&mut self, md: Md, model: Node<'_>, words: &[Word]) -> Md {
+        assert_eq!(words.len(), model.words().len());
+        let start = self.words.len() as u32;
+        self.words.extend_from_slice(words);
+        self.define(md, Entry::Node { kind: model.kind, distinct: model.distinct, start, shape: model.shape })
+    }
+
     pub fn add_string(&mut self, string: impl AsRef<[u8]>) -> Md {
         let md = self.reserve();
         self.define_string(md, string.as_ref())
@@ -372,6 +381,12 @@ impl<'a> Node<'a> {
 
 /// Fields.
 impl<'a> Node<'a> {
+    /// Whether two nodes have one kind and the same fields present, whatever is in them.
+    #[inline]
+    pub fn has_fields_of(self, other: Node<'_>) -> bool {
+        (self.kind, self.shape) == (other.kind, other.shape)
+    }
+
     /// A word for each field of the schema, null where one is absent.
     pub fn slots(self) -> [Word; NodeKind::MAX_FIELDS] {
         let mut slots = [Word::NULL; NodeKind::MAX_FIELDS];

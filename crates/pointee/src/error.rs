@@ -63,6 +63,9 @@ pub enum Error {
     /// The input holds these modules, and none of them was picked.
     #[error("the input holds {} modules, and one must be picked", .0.len())]
     SeveralModules(Vec<String>),
+    /// Some modules cannot be linked, for example since two define one symbol. The message names both.
+    #[error("{0}")]
+    Clash(String),
     /// The target cannot express these constructs.
     #[error("the target cannot express this module:{}", .0.iter().map(|obstacle| format!("\n  {obstacle}")).collect::<String>())]
     Refused(Vec<Obstacle>),
@@ -139,6 +142,12 @@ impl From<pointee_transform::Refusal> for Error {
             line: obstacle.line.map(SourceLine::new),
         };
         Self::Refused(refusal.obstacles.into_iter().map(public).collect())
+    }
+}
+
+impl From<pointee_transform::link::Clash> for Error {
+    fn from(clash: pointee_transform::link::Clash) -> Self {
+        Self::Clash(clash.to_string())
     }
 }
 

@@ -17,21 +17,27 @@
 
 #![warn(missing_docs)]
 
+mod archive;
 mod error;
 mod input;
 mod module;
 pub mod opt;
 mod output;
+mod paths;
+mod program;
 pub mod provenance;
 mod read;
 mod target;
 pub mod types;
 mod write;
 
+pub use archive::{is_archive, rebuild_archive};
 pub use error::{Error, Excerpt, Obstacle, Result, SourceLine, catching_bugs};
 pub use module::{Log, Module};
 pub use output::replace_file;
+pub use paths::{InputPath, input_paths};
 pub use pointee_transform::{Action, Change};
+pub use program::Program;
 pub use read::Reader;
 pub use target::Target;
 pub use write::Format;

@@ -16,6 +16,9 @@ use crate::{Change, Error, Reader, Result, Target, catching_bugs};
 pub struct Module {
     pub(crate) ir: Box<ir::Module>,
     pub(crate) log: Log,
+    pub(crate) file: Option<String>,
+    /// The member of an archive that held it.
+    pub(crate) member: Option<String>,
 }
 
 /// What has happened to a module since its bytes were read.
@@ -30,6 +33,15 @@ pub struct Log {
     pub changes: BTreeMap<Change, usize>,
 }
 
+impl Log {
+    pub(crate) fn record(&mut self, outcome: Outcome) {
+        for (change, count) in outcome.changes() {
+            *self.changes.entry(change.clone()).or_default() += count;
+        }
+        self.notes.extend(outcome.notes);
+    }
+}
+
 impl Module {
     /// Reads and verifies text or bitcode. A [`Reader`] has more options.
     pub fn read(bytes: impl AsRef<[u8]>) -> Result<Self> {
@@ -39,6 +51,24 @@ impl Module {
     /// Reads and verifies a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Reader::default().open(path)
+    }
+
+    pub(crate) fn new(ir: ir::Module, log: Log) -> Self {
+        Self { ir: Box::new(ir), log, file: None, member: None }
+    }
+
+    /// What messages call the module: `main.o` or `libz.a(adler32.o)`, or without a file its `source_filename`.
+    pub fn name(&self) -> String {
+        match (&self.file, &self.member) {
+            (Some(file), Some(member)) => format!("{file}({member})"),
+            (Some(name), None) | (None, Some(name)) => name.clone(),
+            (None, None) => format!("{:?}", self.ir.source_filename),
+        }
+    }
+
+    /// The file that it was read from, unless it was read from bytes or linked.
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
     }
 
     /// The major version of LLVM whose dialect the module is in, and will be written in.
@@ -97,10 +127,7 @@ impl Module {
             run(&mut self.ir, &mut outcome)?;
             self.verify_own_work()
         })?;
-        for (change, count) in outcome.changes() {
-            *self.log.changes.entry(change.clone()).or_default() += count;
-        }
-        self.log.notes.extend(outcome.notes);
+        self.log.record(outcome);
         Ok(self)
     }
 

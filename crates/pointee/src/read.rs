@@ -62,7 +62,13 @@ impl Reader {
 
     /// As [`read`](Self::read), from a file.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Module> {
-        self.read(&Self::load(path)?)
+        Ok(Module { file: Some(path.as_ref().display().to_string()), ..self.read(&Self::load(&path)?)? })
+    }
+
+    /// As [`read_all`](Self::read_all), from a file.
+    pub fn open_all(&self, path: impl AsRef<Path>) -> Result<Vec<Module>> {
+        let (modules, file) = (self.read_all(&Self::load(&path)?)?, Some(path.as_ref().display().to_string()));
+        Ok(modules.into_iter().map(|module| Module { file: file.clone(), ..module }).collect())
     }
 
     /// Reads and verifies every module of an input, or the one that was picked.
@@ -88,7 +94,7 @@ impl Reader {
         let member = if unit.name.is_empty() { String::new() } else { format!("in {}: ", unit.name) };
         let ir = unit.read().map_err(|error| Error::Bitcode(format!("{member}{error}")))?;
         let findings = self.verify(&ir, self.rules)?;
-        self.accept(ir, findings)
+        Ok(Module { member: (!unit.name.is_empty()).then(|| unit.name.clone()), ..self.accept(ir, findings)? })
     }
 
     fn parse(&self, bytes: &[u8]) -> Result<Module> {
@@ -143,7 +149,7 @@ impl Reader {
             }
         }
         let is_repaired = self.rules.is_none() && findings.rules > ir.dialect.version;
-        let module = Module { ir: Box::new(ir), log };
+        let module = Module::new(ir, log);
         // Bitcode that is valid only as a newer reader repairs it becomes what that reader makes of it.
         if is_repaired { module.convert(findings.rules.0) } else { Ok(module) }
     }

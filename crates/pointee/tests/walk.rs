@@ -125,7 +125,7 @@ fn a_definition_types_its_callers_in_another_module() {
     let callee = "define double @first(ptr %p) {\n %v = load double, ptr %p\n ret double %v\n}";
     let modules = [caller, callee].map(|source| Module::read(source).unwrap());
     assert_eq!(type_at(&modules[0].analyse(), "forward:p"), "i8*");
-    assert_eq!(type_at(&Analysis::of_program(&modules, &Hints::default()).unwrap()[0], "forward:p"), "double*");
+    assert_eq!(type_at(&pointee::Program::new(modules).merge().unwrap().analyse(), "forward:p"), "double*");
 }
 
 #[test]

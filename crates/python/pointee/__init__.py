@@ -8,12 +8,13 @@ define i32 @get(i32* %p) {
 }
 """
 
-from ._native import VERSION, Analysis, Module, retype, types_json
+from ._native import VERSION, Analysis, Module, link, retype, retype_units, types_json
 from .errors import (
     Error,
     HintError,
     InputError,
     InternalError,
+    LinkError,
     NotFoundError,
     Obstacle,
     ParseError,
@@ -28,12 +29,15 @@ __all__ = [
     "HintError",
     "InputError",
     "InternalError",
+    "LinkError",
     "Module",
     "NotFoundError",
     "Obstacle",
     "ParseError",
     "RefusedError",
     "VerifyError",
+    "link",
     "retype",
+    "retype_units",
     "types_json",
 ]

@@ -1,7 +1,7 @@
 import os
 from typing import Any, Literal, TypeAlias, final, overload
 
-__all__ = ["VERSION", "Analysis", "Module", "retype", "run_command", "types_json"]
+__all__ = ["VERSION", "Analysis", "Module", "link", "retype", "retype_units", "run_command", "types_json"]
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Source: TypeAlias = bytes | bytearray | _Path
@@ -23,6 +23,10 @@ def retype(
 def retype(
     source: _Source, *, llvm: int | None = None, consumer: _Consumer = None, hints: str = "", bitcode: Literal[True]
 ) -> bytes: ...
+def link(*sources: _Source, whole_archive: bool = False) -> Module: ...
+def retype_units(
+    *sources: _Source, llvm: int | None = None, consumer: _Consumer = None, hints: str = ""
+) -> list[Module]: ...
 def types_json(*sources: _Source, hints: str = "") -> str: ...
 def run_command(arguments: list[str]) -> int: ...
 

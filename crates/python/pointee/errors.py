@@ -14,6 +14,10 @@ class InputError(Error):
     """The input is not valid LLVM IR. For bitcode, the message has the offset."""
 
 
+class LinkError(InputError):
+    """Some modules cannot be linked. The message names two that clash."""
+
+
 class ParseError(InputError):
     """Text that does not parse, at `line` and `column`, both counted from 1. `text` is that line."""
 

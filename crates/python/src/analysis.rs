@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{io, slice};
 
 use pointee::types::{self, Analysis as Borrowing, Filter, Hints};
-use pointee::{Error, Log, Reader};
+use pointee::{Error, Log};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use pythonize::pythonize;
@@ -23,11 +23,8 @@ fn unwritten(source: io::Error) -> Error {
 #[pyo3(signature = (*sources, hints=""))]
 pub fn types_json<'py>(py: Python<'py>, sources: Vec<Source>, hints: &str) -> PyResult<Bound<'py, PyString>> {
     let (json, logs) = run(py, || {
-        let (mut modules, mut json) = (Vec::new(), Vec::new());
-        for source in &sources {
-            modules.extend(Reader::default().read_all(&source.bytes()?)?);
-        }
-        let analyses = Borrowing::of_program(&modules, &Hints::parse(hints)?)?;
+        let (modules, mut json) = (crate::program::read(&sources)?.merge_by_target()?, Vec::new());
+        let analyses = Borrowing::of_each(&modules, &Hints::parse(hints)?)?;
         types::write_json(&analyses, &Filter::default(), &mut json).map_err(unwritten)?;
         drop(analyses);
         let logs: Vec<_> = modules.iter().map(|module| module.log().clone()).collect();

@@ -9,6 +9,7 @@ import_exception!(pointee.errors, InputError);
 import_exception!(pointee.errors, ParseError);
 import_exception!(pointee.errors, VerifyError);
 import_exception!(pointee.errors, RefusedError);
+import_exception!(pointee.errors, LinkError);
 import_exception!(pointee.errors, HintError);
 import_exception!(pointee.errors, NotFoundError);
 import_exception!(pointee.errors, InternalError);
@@ -34,6 +35,7 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
             };
             RefusedError::new_err((text, obstacles.into_iter().map(fields).collect::<Vec<_>>()))
         }
+        Error::Clash(_) => LinkError::new_err(text),
         Error::Hint { line, .. } => HintError::new_err((text, line)),
         Error::NotFound(_) => NotFoundError::new_err(text),
         Error::Argument(_) | Error::NeedsRetyping(_) | Error::AlreadyTyped => PyValueError::new_err(text),

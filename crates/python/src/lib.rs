@@ -3,6 +3,7 @@
 mod analysis;
 mod errors;
 mod module;
+mod program;
 mod source;
 mod text;
 mod threads;
@@ -19,6 +20,8 @@ mod _native {
     use crate::analysis::{Analysis, types_json};
     #[pymodule_export]
     use crate::module::{Module, retype};
+    #[pymodule_export]
+    use crate::program::{link, retype_units};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

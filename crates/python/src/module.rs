@@ -56,7 +56,7 @@ pub fn warn(py: Python<'_>, log: &Log, earlier: &Log) -> PyResult<()> {
 ///
 /// With `llvm`, only what that version accepts is read. `pick` names one module of an archive.
 #[pyclass(frozen, module = "pointee")]
-pub struct Module(Arc<pointee::Module>);
+pub struct Module(pub Arc<pointee::Module>);
 
 impl Module {
     fn derive(

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use pointee::{Reader, Result};
+use pointee::{Module, Program, Reader, Result};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
@@ -29,6 +29,15 @@ impl<'py> FromPyObject<'_, 'py> for Source {
 }
 
 impl Source {
+    /// Every module of the source. A path may stand for several files.
+    pub fn modules(&self) -> Result<Vec<Module>> {
+        match self {
+            Self::Text(path) if !could_be_ir(path) => Ok(Program::open([&**path])?.into_units()),
+            Self::Path(path) => Ok(Program::open([path])?.into_units()),
+            _ => Reader::default().read_all(&self.bytes()?),
+        }
+    }
+
     pub fn bytes(&self) -> Result<impl Deref<Target = [u8]>> {
         Ok(match self {
             Self::Bytes(bytes) => Either::Left(&**bytes),

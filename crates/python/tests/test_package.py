@@ -34,6 +34,15 @@ def test_a_module_outlives_the_jobs_on_it(tmp_path):
     assert pointee.retype(GET, bitcode=True).startswith(b"BC")
 
 
+def test_units_are_linked_and_typed_together(tmp_path):
+    (tmp_path / "get.ll").write_text(GET)
+    caller = "declare i32 @get(ptr)\ndefine void @g(ptr %p) {\n call i32 @get(ptr %p)\n ret void\n}"
+    assert "define i32 @get(" in str(pointee.link(caller, tmp_path))
+    assert "@g(i32* %p)" in str(pointee.retype_units(caller, GET, llvm=11)[0])
+    with pytest.raises(pointee.LinkError, match=r"get\.ll"):
+        pointee.link(GET, tmp_path)
+
+
 def test_passes_and_provenance():
     module = pointee.Module(
         "define i1 @f(ptr %p) {\n %a = ptrtoint ptr %p to i64\n %z = icmp eq i64 %a, 0\n ret i1 %z\n}"

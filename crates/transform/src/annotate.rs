@@ -8,7 +8,9 @@ use pointee_ir::{
 };
 use rayon::prelude::*;
 
-use crate::{Action, Outcome};
+use crate::{Action, Outcome, Whole, link};
+
+const KIND: &[u8] = b"pointee";
 
 /// The version of the format. It changes when an operand is removed or changes its meaning.
 const VERSION: i64 = 1;
@@ -51,7 +53,7 @@ pub fn annotate(module: &mut Module, pointees: &Pointees, outcome: &mut Outcome)
     module.metadata.merge(&nodes);
     module.structs.extend(new_structs);
 
-    let kind = module.attachment_kind(b"pointee");
+    let kind = module.attachment_kind(KIND);
     for &(global, node) in &on_globals {
         module[global].attachments = with(&module[global].attachments, kind, node);
     }
@@ -60,10 +62,44 @@ pub fn annotate(module: &mut Module, pointees: &Pointees, outcome: &mut Outcome)
             body.set_attachments(inst, &with(body.attachments(inst), kind, node));
         }
     });
+    conclude(module, on_globals.len(), on_insts.values().map(Vec::len).sum(), outcome);
+}
+
+/// Copies the annotations of a whole program into one of its units.
+pub fn annotate_unit(module: &mut Module, index: usize, whole: &Whole, outcome: &mut Outcome) {
+    let (from, origin) = (&whole.module, &whole.origins[index]);
+    let (their_kind, kind) = (from.attachment_kind(KIND), module.attachment_kind(KIND));
+    let mut importer = whole.importer(index, module);
+    let mut on_globals = Vec::new();
+    let mut on_insts = Vec::new();
+    for (global, _) in module.globals() {
+        let symbol = origin.symbols[global].expect("every global has a counterpart");
+        on_globals.extend(Attachment::find(&from[symbol].attachments, their_kind).map(|node| (global, node)));
+        if let Some(body) = origin.definitions[global].and_then(|counterpart| from.body(counterpart)) {
+            on_insts.extend(body.insts().filter_map(|inst| Some((global, inst, body.attachment(inst, their_kind)?))));
+        }
+    }
+    let nodes = on_globals.iter_mut().map(|(_, node)| node).chain(on_insts.iter_mut().map(|(.., node)| node));
+    link::import_nodes(module, &from.metadata, &mut importer, nodes);
+    let own: HashSet<_> = module.structs.iter().copied().collect();
+    let added: Vec<_> = importer.finish(module).into_iter().filter(|ty| !own.contains(ty)).collect();
+    module.structs.extend(added);
+
+    for &(global, node) in &on_globals {
+        module[global].attachments = with(&module[global].attachments, kind, node);
+    }
+    for &(function, inst, node) in &on_insts {
+        let body = module.body_mut(function).expect("its counterpart has a body");
+        body.set_attachments(inst, &with(body.attachments(inst), kind, node));
+    }
+    conclude(module, on_globals.len(), on_insts.len(), outcome);
+}
+
+fn conclude(module: &mut Module, globals: usize, insts: usize, outcome: &mut Outcome) {
     let version = module.metadata.add_value(module.int(Type::I32, VERSION));
     *module.named_nodes_mut("pointee.version") = vec![module.metadata.add_tuple([version])];
-    outcome.count(Action::Added.phrase("an annotation to a global"), on_globals.len());
-    outcome.count(Action::Added.phrase("an annotation to an instruction"), on_insts.values().map(Vec::len).sum());
+    outcome.count(Action::Added.phrase("an annotation to a global"), globals);
+    outcome.count(Action::Added.phrase("an annotation to an instruction"), insts);
 }
 
 fn with(attachments: &[Attachment], kind: AttachmentKind, node: Md) -> Vec<Attachment> {

@@ -37,8 +37,6 @@ evidence! {
     Metadata = "metadata",
     /// The prototype of a function of libc or the C++ runtime.
     Prototype = "prototype",
-    /// Another module of the same program.
-    OtherModule = "other-module",
     /// A type-based alias analysis tag.
     Tbaa = "tbaa",
     /// A class's table of virtual functions.

@@ -25,7 +25,6 @@ use self::solve::{Graph, Solver};
 pub use self::sources::allocators::Allocator;
 use self::sources::debug::DebugTypes;
 pub use self::sources::hints::{Hint, HintError, HintFault, HintType};
-use self::sources::other_modules::{Program, Unit};
 use self::sources::vtable::Vtables;
 use self::sources::{Languages, Sources, hints};
 use self::table::{Table, Var};
@@ -58,48 +57,23 @@ struct Function {
 
 /// Recovers the pointee types of a valid module. In a typed one, that is what lies behind each `i8*`.
 pub fn recover(module: &Module) -> Pointees {
-    let (mut solver, sources) = hear_sources(module, |_| ());
+    let (mut solver, sources) = hear_sources(module);
     let sheets = read_bodies(&mut solver, &sources);
     conclude(solver, sources, sheets)
 }
 
 /// As [`recover`], with the types of some slots fixed.
 pub fn recover_with(module: &Module, hints: &[Hint]) -> Result<Pointees, HintError> {
-    recover_unit(module, hints, |_| ())
-}
-
-/// Recovers the types of the modules of one program together, so that each types the symbols that it shares with
-/// the others. Each comes with its hints. An error says which module's hint is at fault.
-pub fn recover_program(modules: &[(&Module, &[Hint])]) -> Result<Vec<Pointees>, (usize, HintError)> {
-    let recover_each = |program: Option<&Program>| {
-        let recover = |(index, &(module, hints))| {
-            let tell = |solver: &mut Solver| program.into_iter().for_each(|program| program.tell(solver, index));
-            recover_unit(module, hints, tell).map_err(|error| (index, error))
-        };
-        let results: Vec<_> = modules.par_iter().enumerate().map(recover).collect();
-        results.into_iter().collect::<Result<Vec<_>, _>>()
-    };
-    if let &[(module, hints)] = modules {
-        return Ok(vec![recover_with(module, hints).map_err(|error| (0, error))?]);
-    }
-    let alone = recover_each(None)?;
-    let units = modules.iter().zip(&alone).map(|(&(module, _), pointees)| Unit { module, pointees });
-    recover_each(Some(&Program::new(units.collect())))
-}
-
-/// `tell` speaks after the module's own sources.
-fn recover_unit(module: &Module, hints: &[Hint], tell: impl FnOnce(&mut Solver)) -> Result<Pointees, HintError> {
-    let (mut solver, sources) = hear_sources(module, tell);
+    let (mut solver, sources) = hear_sources(module);
     let terms = hints::apply(&mut solver, hints)?;
     let sheets = read_bodies(&mut solver, &sources);
     hints::apply_in_bodies(&mut solver, hints, &terms, &sheets)?;
     Ok(conclude(solver, sources, sheets))
 }
 
-fn hear_sources(module: &Module, tell: impl FnOnce(&mut Solver)) -> (Solver<'_>, Sources) {
+fn hear_sources(module: &Module) -> (Solver<'_>, Sources) {
     let mut solver = Solver::new(module, Languages::of(module));
     let sources = Sources::read(&mut solver);
-    tell(&mut solver);
     sources::conclude(&mut solver);
     (solver, sources)
 }
@@ -160,6 +134,17 @@ impl Pointees {
     pub fn value(&self, _module: &Module, function: Global, value: Value) -> Type {
         let ty = |function: &Function| function.types.get(facts::position(function.param_count, value)?).copied();
         self.functions[function].as_ref().and_then(ty).expect("the value was in its function during the analysis")
+    }
+
+    /// As [`value`](Self::value), for each parameter of a function and then for each instruction, by id.
+    pub fn value_types(&self, function: Global) -> &[Type] {
+        &self.functions[function].as_ref().expect("the function had a body during the analysis").types
+    }
+
+    /// Those lists for all bodies, in the module's order.
+    pub fn into_value_types(mut self) -> impl Iterator<Item = Box<[Type]>> {
+        let take = |&(function, _): &(Global, Sheet)| self.functions[function].take().expect("it has a sheet").types;
+        self.sheets.iter().map(take).collect::<Vec<_>>().into_iter()
     }
 
     /// Every named struct that an answer can mention, in a fixed order and with no name twice.

@@ -1,7 +1,7 @@
 //! What comes from outside the module: hints, and the other modules of a program.
 
-use pointee_analysis::pointee::Evidence::{self, Gep, OtherModule};
-use pointee_analysis::pointee::{Hint, HintFault, HintType, Slot, recover, recover_program, recover_with};
+use pointee_analysis::pointee::Evidence::{self};
+use pointee_analysis::pointee::{Hint, HintFault, HintType, Slot, recover, recover_with};
 use pointee_ir::Module;
 
 use crate::{expect_of, fields, parse, slot};
@@ -69,35 +69,4 @@ fn a_bad_hint_is_named_with_its_fault() {
             recover_with(&module, &[hint(&module, "sink 0", "void *"), hint(&module, place, ty)]).err().unwrap();
         assert_eq!((error.index, error.cause), (1, cause), "{place}: {ty}");
     }
-}
-
-#[test]
-fn a_definition_types_its_callers_in_another_module() {
-    let library = parse(
-        "%struct.handle = type { i32, ptr }
-        define void @use(ptr %handle, ptr %ignored) {
-          %field = getelementptr %struct.handle, ptr %handle, i64 0, i32 1
-          %name = load ptr, ptr %field
-          store i16 0, ptr %name
-          ret void
-        }
-        define internal void @private(ptr %p) {
-          %field = getelementptr %struct.handle, ptr %p, i64 1
-          ret void
-        }",
-    );
-    let user = parse(
-        "%struct.own = type { float }
-        declare void @use(ptr, ptr)
-        declare void @private(ptr)
-        define void @run(ptr %handle, ptr %own) {
-          %field = getelementptr %struct.own, ptr %own, i64 0, i32 0
-          call void @use(ptr %handle, ptr %own)
-          ret void
-        }",
-    );
-    let all = recover_program(&[(&library, &[]), (&user, &[])]).unwrap();
-    expect_of(&library, &all[0], &[("use 0", "struct handle *", Gep), ("use 1", "struct own *", OtherModule)]);
-    expect_of(&user, &all[1], &[("run 0", "struct handle *", OtherModule), ("private 0", "void *", Evidence::None)]);
-    assert_eq!(fields(&user, &all[1], "struct.handle"), "0: i32, 8: i16 * (16 bytes)");
 }

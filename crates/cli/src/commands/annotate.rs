@@ -17,6 +17,6 @@ pub struct Annotate {
 impl Annotate {
     pub fn run(self, console: &Console) -> Result<Status> {
         let hints = self.hints.open()?;
-        Ok(self.files.run(console, |module| module.annotate(&hints)))
+        self.files.together(console, |program| program.annotate(&hints))
     }
 }

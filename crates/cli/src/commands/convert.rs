@@ -18,9 +18,9 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, console: &Console) -> Result<Status> {
-        Ok(self.files.run_for(self.llvm, console, |module| match self.llvm {
+        self.files.each(self.llvm, console, |module| match self.llvm {
             Some(llvm) => module.convert(llvm),
             None => Ok(module),
-        }))
+        })
     }
 }

@@ -4,6 +4,7 @@ mod annotate;
 mod check;
 mod convert;
 mod explain;
+mod link;
 mod manual;
 mod opt;
 mod provenance;
@@ -17,6 +18,7 @@ use crate::console::{Console, Status};
 pub enum Command {
     Retype(retype::Retype),
     Convert(convert::Convert),
+    Link(link::Link),
     Check(check::Check),
     Types(types::Types),
     Explain(explain::Explain),
@@ -33,6 +35,7 @@ impl Command {
         let result = pointee::catching_bugs(|| match self {
             Self::Retype(command) => command.run(console),
             Self::Convert(command) => command.run(console),
+            Self::Link(command) => command.run(console),
             Self::Check(command) => command.run(console),
             Self::Types(command) => command.run(console),
             Self::Explain(command) => command.run(console),

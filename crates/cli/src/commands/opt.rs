@@ -30,6 +30,6 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 impl Opt {
     pub fn run(self, console: &Console) -> Result<Status> {
         let options = Options::default().with_max_static_bytes(self.max_size);
-        Ok(self.files.run(console, |module| module.opt(&self.passes, options)))
+        self.files.each(None, console, |module| module.opt(&self.passes, options))
     }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use pointee::Result;
 
 use crate::console::{Console, Status};
-use crate::input::Input;
+use crate::input::Inputs;
 use crate::output;
 
 /// List the pointers that are captured or exposed, and the integers that become pointers
@@ -13,7 +13,7 @@ use crate::output;
 #[derive(clap::Args)]
 pub struct Provenance {
     #[command(flatten)]
-    input: Input,
+    inputs: Inputs,
 
     /// Write JSON
     #[arg(long)]
@@ -26,11 +26,11 @@ pub struct Provenance {
 
 impl Provenance {
     pub fn run(self, console: &Console) -> Result<Status> {
-        Ok(self.input.run(console, |module| {
+        self.inputs.with_module(console, |module| {
             let report = module.provenance();
             output::write(console, self.output.as_deref(), |out| {
                 if self.json { report.write_json(out) } else { write!(out, "{report}") }.map_err(output::failed)
             })
-        }))
+        })
     }
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use pointee::Result;
 
 use crate::console::{Console, Status};
-use crate::input::{HintsFile, Input};
+use crate::input::{HintsFile, Inputs};
 use crate::output;
 
 /// Write a page to browse types, layouts and evidence
@@ -12,7 +12,7 @@ use crate::output;
 #[derive(clap::Args)]
 pub struct Report {
     #[command(flatten)]
-    input: Input,
+    inputs: Inputs,
 
     /// The page to write
     #[arg(short, long, value_name = "PAGE.html")]
@@ -25,9 +25,9 @@ pub struct Report {
 impl Report {
     pub fn run(self, console: &Console) -> Result<Status> {
         let hints = self.hints.open()?;
-        Ok(self.input.run(console, |module| {
+        self.inputs.with_module(console, |module| {
             let analysis = module.analyse_with(&hints)?;
             output::write(console, Some(&self.output), |out| analysis.write_report(out).map_err(output::failed))
-        }))
+        })
     }
 }

@@ -8,7 +8,8 @@ use crate::rewrite::Rewrite;
 /// Recover pointee types and write typed-pointer IR for LLVM 7 to 14
 ///
 /// The output behaves as the input does. Constructs that the target lacks are lowered, and if some cannot be, all
-/// of those are listed and nothing is written. Compile with -g for the best types.
+/// of those are listed and nothing is written. Compile with -g for the best types. Several inputs are typed as one
+/// program, and each gets its own output.
 #[derive(clap::Args)]
 pub struct Retype {
     /// The LLVM version to write for, 7 to 14 [default: 14, or the consumer's own]
@@ -30,6 +31,6 @@ impl Retype {
     pub fn run(self, console: &Console) -> Result<Status> {
         let target = Target::new(self.llvm, self.consumer.as_deref())?;
         let hints = self.hints.open()?;
-        Ok(self.files.run(console, |module| module.retype_with(target, &hints)))
+        self.files.together(console, |program| program.retype(target, &hints))
     }
 }

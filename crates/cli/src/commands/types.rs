@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
+use pointee::Result;
 use pointee::types::{self, Analysis, Filter};
-use pointee::{Reader, Result};
 
 use crate::console::{Console, Status};
-use crate::input::{HintsFile, Pick, abandon};
+use crate::input::{HintsFile, Inputs, abandon};
 use crate::output;
 
 /// List the type of every parameter, result, global, field, local and heap allocation
@@ -12,9 +12,8 @@ use crate::output;
 /// Several inputs, and the modules of an archive, are analysed together as one program.
 #[derive(clap::Args)]
 pub struct Types {
-    /// Text, bitcode, or object files and archives that hold bitcode; `-` is standard input
-    #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
 
     /// Write JSON, which has every value
     #[arg(long)]
@@ -38,25 +37,17 @@ pub struct Types {
 
     #[command(flatten)]
     hints: HintsFile,
-
-    #[command(flatten)]
-    pick: Pick,
 }
 
 impl Types {
     pub fn run(self, console: &Console) -> Result<Status> {
         let hints = self.hints.open()?;
-        let (mut modules, mut status) = (Vec::new(), Status::Done);
-        let read = console.map(&self.inputs, |input| self.pick.reader().read_all(&Reader::load(input)?));
-        for (input, result) in self.inputs.iter().zip(read) {
-            match result {
-                Ok(found) => modules.extend(found.into_iter().inspect(|module| _ = console.log(input, module.log()))),
-                Err(error) => status = status.max(console.error(Some(input), &error)),
-            }
-        }
-        if status == Status::Done {
-            let (analyses, mut filter) = (Analysis::of_program(&modules, &hints)?, Filter::default());
-            (filter.function, filter.ty) = (self.function, self.ty);
+        let mut filter = Filter::default();
+        (filter.function, filter.ty) = (self.function, self.ty);
+        self.inputs.with_program(console, |program| {
+            let modules = program.merge_by_target()?;
+            modules.iter().for_each(|module| console.log_of(module));
+            let analyses = Analysis::of_each(&modules, &hints)?;
             output::write(console, self.output.as_deref(), |out| {
                 if self.json {
                     types::write_json(&analyses, &filter, out)
@@ -67,7 +58,7 @@ impl Types {
             })?;
             abandon(analyses);
             abandon(modules);
-        }
-        Ok(status)
+            Ok(())
+        })
     }
 }

@@ -18,12 +18,13 @@ mod wording;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub(crate) use self::survey::report;
 use crate::{Module, SourceLine};
 
 impl Module {
     /// Finds the captures, casts, known address bits and pointer differences in the module.
     pub fn provenance(&self) -> Report {
-        survey::report(&self.ir)
+        report(&self.ir)
     }
 }
 

@@ -13,7 +13,7 @@ struct Survey<'a> {
     speller: Speller<'a>,
 }
 
-pub(super) fn report(module: &ir::Module) -> Report {
+pub(crate) fn report(module: &ir::Module) -> Report {
     let program = Program::new(module);
     let survey = Survey { program: &program, speller: Speller::new(module) };
     let findings = || analysis::lint(&program).iter().map(|finding| survey.finding(finding)).collect();

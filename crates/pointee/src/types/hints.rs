@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use pointee_analysis::pointee::{Hint, HintError, HintType, recover_with};
+use pointee_analysis::pointee::{Hint, HintError, HintType, Pointees, recover, recover_with};
+use pointee_ir as ir;
 
+use super::Analysis;
 use crate::{Error, Module, Reader, Result};
 
 /// Types for some parameters, results, globals and fields. They outrank all evidence and spread like it.
@@ -27,13 +29,13 @@ struct Line {
 
 /// The hints that apply to one module, each with its place among all of them.
 #[derive(Default)]
-pub(crate) struct Resolved {
+struct Resolved {
     pub hints: Vec<Hint>,
     origins: Vec<usize>,
 }
 
 impl Hints {
-    /// Reads lines of `PATH = TYPE`. A path is one that [`Analysis::explain`](super::Analysis::explain) takes.
+    /// Reads lines of `PATH = TYPE`. A path is one that [`Analysis::explain`] takes.
     pub fn parse(text: &str) -> Result<Self> {
         let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim);
         let lines = (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
@@ -56,10 +58,14 @@ impl Hints {
     }
 
     /// Finds what each hint names in each module. Every hint must name something in at least one.
-    pub(super) fn resolve(&self, modules: &[Module]) -> Result<Vec<Resolved>> {
+    fn resolve(&self, modules: &[&ir::Module]) -> Result<Vec<Resolved>> {
         let mut resolved: Vec<_> = modules.iter().map(|_| Resolved::default()).collect();
         // The names of fields are themselves recovered.
-        let analyses: Vec<_> = modules.iter().filter(|_| !self.0.is_empty()).map(Module::analyse).collect();
+        let analyses: Vec<_> = modules
+            .iter()
+            .filter(|_| !self.0.is_empty())
+            .map(|&module| Analysis::new(module, recover(module)))
+            .collect();
         for (origin, line) in self.0.iter().enumerate() {
             let (mut applies, mut first_error) = (false, None);
             for (analysis, own) in analyses.iter().zip(&mut resolved) {
@@ -87,14 +93,22 @@ impl Hints {
 
     /// The hints for one module, known to be ones that can be followed.
     pub(crate) fn checked_for(&self, module: &Module) -> Result<Vec<Hint>> {
-        let resolved = self.resolve(std::slice::from_ref(module))?.remove(0);
+        let resolved = self.resolve(&[&module.ir])?.remove(0);
         if !resolved.hints.is_empty() {
             recover_with(&module.ir, &resolved.hints).map_err(|error| self.blame(&resolved, error))?;
         }
         Ok(resolved.hints)
     }
 
-    pub(super) fn blame(&self, resolved: &Resolved, error: HintError) -> Error {
+    /// Recovers the types of some modules, each with the hints that name something in it.
+    pub(crate) fn recover_in(&self, modules: &[&ir::Module]) -> Result<Vec<Pointees>> {
+        let recover = |(module, own): (&&ir::Module, Resolved)| {
+            recover_with(module, &own.hints).map_err(|error| self.blame(&own, error))
+        };
+        modules.iter().zip(self.resolve(modules)?).map(recover).collect()
+    }
+
+    fn blame(&self, resolved: &Resolved, error: HintError) -> Error {
         self.0[resolved.origins[error.index]].error(error)
     }
 }

@@ -50,7 +50,6 @@ use crate::{Error, Module, Result};
 
 /// A module with its pointee types recovered. [`Module::analyse`] makes one.
 pub struct Analysis<'m> {
-    module: &'m Module,
     ir: &'m ir::Module,
     pointees: Pointees,
     speller: Speller<'m>,
@@ -63,12 +62,12 @@ pub struct Analysis<'m> {
 impl Module {
     /// Recovers what each pointer points to.
     pub fn analyse(&self) -> Analysis<'_> {
-        Analysis::new(self, recovery::recover(&self.ir))
+        Analysis::new(&self.ir, recovery::recover(&self.ir))
     }
 
     /// As [`analyse`](Self::analyse), with the types of some pointers fixed.
     pub fn analyse_with(&self, hints: &Hints) -> Result<Analysis<'_>> {
-        Ok(Analysis::of_program(std::slice::from_ref(self), hints)?.remove(0))
+        Ok(Analysis::of_each(std::slice::from_ref(self), hints)?.remove(0))
     }
 
     /// Attaches the recovered types to an opaque module as `!pointee` metadata, and changes nothing else.
@@ -85,27 +84,21 @@ impl Module {
 }
 
 impl<'m> Analysis<'m> {
-    /// Analyses the modules of one program together, so that a definition in one types its callers in another.
-    pub fn of_program(modules: &'m [Module], hints: &Hints) -> Result<Vec<Self>> {
-        let resolved = hints.resolve(modules)?;
-        let units: Vec<_> = modules.iter().zip(&resolved).map(|(module, own)| (&*module.ir, &own.hints[..])).collect();
-        let recovered =
-            recovery::recover_program(&units).map_err(|(unit, error)| hints.blame(&resolved[unit], error))?;
-        Ok(modules.iter().zip(recovered).map(|(module, pointees)| Self::new(module, pointees)).collect())
+    /// Analyses each of some modules by itself. A hint must name something in at least one.
+    ///
+    /// A [`Program`](crate::Program) makes one module of the units that belong together.
+    pub fn of_each(modules: &'m [Module], hints: &Hints) -> Result<Vec<Self>> {
+        let modules: Vec<_> = modules.iter().map(|module| &*module.ir).collect();
+        Ok(modules
+            .iter()
+            .zip(hints.recover_in(&modules)?)
+            .map(|(module, pointees)| Self::new(module, pointees))
+            .collect())
     }
 
-    fn new(module: &'m Module, pointees: Pointees) -> Self {
-        let ir = &*module.ir;
+    fn new(ir: &'m ir::Module, pointees: Pointees) -> Self {
         let locals = (0..ir.global_bound()).map(|_| OnceLock::new()).collect();
-        Self {
-            module,
-            ir,
-            pointees,
-            speller: Speller::new(ir),
-            locals,
-            global_users: OnceLock::new(),
-            calls: OnceLock::new(),
-        }
+        Self { ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new() }
     }
 
     fn locals(&self, function: Global) -> &Locals {

@@ -97,7 +97,7 @@ impl<'a> Function<'a> {
 
     pub(super) fn local(self, value: impl Into<ir::Value>) -> Value<'a> {
         let value = value.into();
-        Value { analysis: self.analysis, function: Some(self.global).filter(|_| !value.is_constant()), value }
+        Value { analysis: self.analysis, function: (!value.is_constant()).then_some(self.global), value }
     }
 }
 

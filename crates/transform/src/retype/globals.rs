@@ -32,7 +32,7 @@ pub(super) fn retype_contents(
 fn content(module: &Module, plan: &Plan, global: Global, target: Version, profile: &Profile) -> Type {
     let (data, twins) = (&module[global], &plan.twins);
     let twin = twins.of(data.content);
-    let wish = || twins.grant(module, plan.pointees.content(module, global), data.content);
+    let wish = || twins.grant(module, plan.wishes.content(global), data.content);
     let content = match &data.kind {
         GlobalKind::Function(_) if data.is_reserved() => intrinsic::signature(module, twins, data, target),
         GlobalKind::Function(function) if !function.defined => (profile.signature)(module, data, wish()),

@@ -11,6 +11,7 @@ mod intrinsic;
 mod member;
 mod placement;
 mod twins;
+mod wishes;
 
 use pointee_analysis::pointee::{self, Hint, Pointees};
 use pointee_ir::{Dialect, Global, Module, Pointers, Substitution, Type, Version, Vocabulary};
@@ -18,6 +19,7 @@ use pointee_ir::{Dialect, Global, Module, Pointers, Substitution, Type, Version,
 use self::constant::ConstantTyper;
 use self::intrinsic::Declarations;
 use self::twins::Twins;
+pub use self::wishes::Wishes;
 use crate::lower::Lowering;
 use crate::profile::{self, Profile};
 use crate::{Action, Outcome, Refusal, upgrade};
@@ -32,30 +34,60 @@ pub fn retype(
     hints: &[Hint],
     outcome: &mut Outcome,
 ) -> Result<(), Refusal> {
-    let profile = profile.unwrap_or(&profile::LLVM);
-    profile.check_triple(module)?;
-    // Typed bitcode may hold what even its own version upgrades on reading.
-    let own = module.dialect;
-    if own.version < target || own.is_typed() {
-        upgrade::upgrade(module, Dialect { version: target.max(own.version), ..own }, outcome)?;
+    let retyping = Retyping::begin(module, target, profile, outcome)?;
+    let wishes = (!module.dialect.is_typed()).then(|| {
+        let opaque_types = module.types.id_bound();
+        Wishes::new(module, recover(module, hints, outcome), opaque_types)
+    });
+    retyping.end(module, wishes, outcome)
+}
+
+/// The job in two halves, between which the types are recovered.
+pub struct Retyping<'a> {
+    target: Version,
+    profile: &'a Profile,
+    lowering: Lowering,
+}
+
+impl<'a> Retyping<'a> {
+    /// Replaces or refuses the instructions and types that the target lacks.
+    pub fn begin(
+        module: &mut Module,
+        target: Version,
+        profile: Option<&'a Profile>,
+        outcome: &mut Outcome,
+    ) -> Result<Self, Refusal> {
+        let profile = profile.unwrap_or(&profile::LLVM);
+        profile.check_triple(module)?;
+        // Typed bitcode may hold what even its own version upgrades on reading.
+        let own = module.dialect;
+        if own.version < target || own.is_typed() {
+            upgrade::upgrade(module, Dialect { version: target.max(own.version), ..own }, outcome)?;
+        }
+        // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
+        profile::run(profile.before_lowering, module, outcome);
+        let lowering = Lowering::new(module, target, &profile.quirks);
+        lowering.expand(module, outcome)?;
+        profile::run(profile.before_typing, module, outcome);
+        outcome.check()?;
+        Ok(Self { target, profile, lowering })
     }
-    // Those passes go on after an obstacle, so that one refusal lists the lowering's too.
-    profile::run(profile.before_lowering, module, outcome);
-    let lowering = Lowering::new(module, target, &profile.quirks);
-    lowering.expand(module, outcome)?;
-    profile::run(profile.before_typing, module, outcome);
-    outcome.check()?;
-    if !module.dialect.is_typed() {
-        add_pointees(module, target, profile, hints, outcome);
+
+    /// An opaque module needs wishes, and a typed one takes none.
+    pub fn end(self, module: &mut Module, wishes: Option<Wishes>, outcome: &mut Outcome) -> Result<(), Refusal> {
+        assert_eq!(wishes.is_none(), module.dialect.is_typed());
+        if let Some(wishes) = wishes {
+            add_pointees(module, self.target, self.profile, wishes, outcome);
+        }
+        self.lowering.finish(module, outcome);
+        profile::run(self.profile.last, module, outcome);
+        outcome.check()
     }
-    lowering.finish(module, outcome);
-    profile::run(profile.last, module, outcome);
-    outcome.check()
 }
 
 /// What is settled for the whole module before bodies are typed.
 struct Plan {
-    pointees: Pointees,
+    wishes: Wishes,
     twins: Twins,
     /// The content that each global had, by id.
     opaque_contents: Vec<Type>,
@@ -77,20 +109,18 @@ fn recover(module: &Module, hints: &[Hint], outcome: &mut Outcome) -> Pointees {
     }
 }
 
-fn add_pointees(module: &mut Module, target: Version, profile: &Profile, hints: &[Hint], outcome: &mut Outcome) {
+fn add_pointees(module: &mut Module, target: Version, profile: &Profile, mut wishes: Wishes, outcome: &mut Outcome) {
     outcome.count(Action::Added.phrase("the types of pointers"), 1);
-    let opaque_types = module.types.id_bound();
-    let pointees = recover(module, hints, outcome);
     let ids = (0..module.global_bound()).map(Global::at);
     let mut plan = Plan {
-        twins: Twins::new(module, &pointees, opaque_types, profile),
+        twins: Twins::new(module, std::mem::take(&mut wishes.twins), profile),
         opaque_contents: ids.clone().map(|global| module[global].content).collect(),
         survivors: ids.collect(),
-        pointees,
+        wishes,
     };
     let mut declarations = Declarations::new(target);
     globals::retype_contents(module, &mut plan, &mut declarations, profile);
-    module.structs = plan.pointees.structs().to_vec();
+    module.structs = std::mem::take(&mut plan.wishes.structs);
     module.dialect.pointers = Pointers::Typed;
     globals::retype_operands(module, &plan);
     let variants = module.edit_bodies_with(

@@ -1,6 +1,5 @@
 //! The typed counterpart of each type and attribute list of an opaque module.
 
-use pointee_analysis::pointee::Pointees;
 use pointee_ir::{AttrKind, AttrList, AttrSet, AttrValue, Attribute, Module, Signature, Type, TypeKind};
 
 use crate::containing::Containing;
@@ -16,9 +15,7 @@ pub(super) struct Twins {
 }
 
 impl Twins {
-    /// `opaque_types` is the bound on the ids of types before the analysis added its own.
-    pub fn new(module: &Module, pointees: &Pointees, opaque_types: usize, profile: &Profile) -> Self {
-        let types = (0..opaque_types).map(|index| pointees.twin(module, Type::at(index))).collect();
+    pub fn new(module: &Module, types: Vec<Type>, profile: &Profile) -> Self {
         let mut twins = Self { types, lists: Vec::new(), shunned: profile.shunned_types(module) };
         let attrs = &module.attrs;
         let (set_bound, list_bound) = attrs.id_bounds();

@@ -48,7 +48,7 @@ impl Lost {
             pending.pop().and_then(|value| module.constants.get(value)).map(|constant| &constant.kind)
         {
             found.extend(if let ConstKind::Expr(expr) = kind {
-                Some(expr.op).filter(|_| self.is_itself(module, kind))
+                self.is_itself(module, kind).then_some(expr.op)
             } else {
                 None
             });

@@ -34,7 +34,7 @@ pub fn strip_debug_info_as(module: &mut Module, version: Version) {
         for inst in (0..body.inst_bound()).map(Inst::at) {
             edit_attachments(body, inst, |old| match loops.stripped.get(&old.node) {
                 Some(&stripped) if old.kind == AttachmentKind::LOOP => stripped,
-                _ => Some(old.node).filter(|_| !dropped.contains(&old.kind)),
+                _ => (!dropped.contains(&old.kind)).then_some(old.node),
             });
         }
     });

@@ -158,7 +158,6 @@ impl Explainer<'_> {
             Evidence::MangledName => format!("is `{ty}` in a mangled name"),
             Evidence::Metadata => format!("is `{ty}` by metadata"),
             Evidence::Prototype => format!("is `{ty}` in a library's prototype"),
-            Evidence::OtherModule => format!("is `{ty}` in another module"),
             Evidence::Tbaa => format!("is `{ty}` by a TBAA tag"),
             Evidence::Peers => format!("is `{ty}` in functions with the same signature or a like name"),
             Evidence::Conflict => "meets unrelated types, as a `void *` does".into(),

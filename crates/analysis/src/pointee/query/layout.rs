@@ -58,7 +58,6 @@ impl Pointees {
             Origin::Ir | Origin::Literal => Evidence::Definition,
             Origin::DebugInfo => Evidence::DebugInfo,
             Origin::Tbaa => Evidence::Tbaa,
-            Origin::OtherModule => Evidence::OtherModule,
             Origin::Name if record.members.is_empty() => Evidence::None,
             Origin::Name | Origin::Shape => Evidence::Shape,
         };

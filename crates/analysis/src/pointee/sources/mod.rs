@@ -11,7 +11,6 @@ pub mod debug_types;
 pub mod hints;
 mod library;
 mod literals;
-pub mod other_modules;
 mod scalars;
 mod symbols;
 mod tbaa;

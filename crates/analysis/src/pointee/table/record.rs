@@ -25,7 +25,6 @@ pub enum Origin {
     Literal,
     DebugInfo,
     Tbaa,
-    OtherModule,
     /// A symbol, hint or prototype, which give a name alone.
     Name,
     Shape,

@@ -92,7 +92,7 @@ impl Analysis<'_> {
             "structs": filter.structs(self),
             "globals": filter.globals(self),
             "functions": headings,
-            "findings": self.module.provenance().findings,
+            "findings": crate::provenance::report(self.ir).findings,
         });
         writeln!(out, "{}<script type=\"module\">\n{}</script>", embedded("module", &module)?, SCRIPTS.join("\n"))
     }

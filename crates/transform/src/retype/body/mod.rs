@@ -164,14 +164,14 @@ impl BodyTyper<'_, '_> {
         if twins.of(opaque) == opaque {
             return opaque;
         }
-        twins.grant(self.module, self.plan.pointees.value(self.module, self.function, inst.into()), opaque)
+        twins.grant(self.module, self.plan.wishes.value(self.function, inst.into()), opaque)
     }
 
     /// What a typed pointer points to, and what the analysis wishes it pointed to.
     fn pointees(&self, pointer: Value) -> [Type; 2] {
         let types = &self.module.types;
         let actual = types.pointee(self.type_of(pointer)).unwrap_or(Type::I8);
-        let wish = (!pointer.is_constant()).then(|| self.plan.pointees.value(self.module, self.function, pointer));
+        let wish = (!pointer.is_constant()).then(|| self.plan.wishes.value(self.function, pointer));
         [
             actual,
             wish.filter(|&wish| self.plan.twins.allows(wish)).and_then(|wish| types.pointee(wish)).unwrap_or(actual),
