@@ -1,5 +1,7 @@
-//! Facts about a module, which they never change: pointee types, allocations and provenance.
+//! Facts about a module, which they never change: pointee types, allocations, call targets, points-to sets and provenance.
 
+pub mod library;
 pub mod mangling;
 pub mod pointee;
+pub mod points_to;
 pub mod provenance;

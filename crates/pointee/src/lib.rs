@@ -18,6 +18,7 @@
 #![warn(missing_docs)]
 
 mod archive;
+pub mod calls;
 mod error;
 mod input;
 mod module;

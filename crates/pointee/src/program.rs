@@ -125,7 +125,7 @@ impl Program {
             unit.log.record(outcome);
             Ok((unit, state))
         };
-        let begun: Vec<Result<(Module, State)>> = self.0.into_par_iter().map(begin).collect();
+        let begun: Vec<Begun<State>> = self.0.into_par_iter().map(begin).collect();
 
         let units =
             begun.iter().enumerate().filter_map(|(position, begun)| Some((position, &*begun.as_ref().ok()?.0.ir)));
@@ -142,7 +142,7 @@ impl Program {
             prepare(&mut whole.module, pointees);
         }
 
-        let end = |(begun, place): (Result<(Module, State)>, Option<(usize, usize)>)| {
+        let end = |(begun, place): (Begun<State>, Option<(usize, usize)>)| {
             let (unit, state) = begun?;
             let part = place.map(|(group, index)| Part { index, whole: &wholes[group], pointees: &recovered[group] });
             unit.transform(|ir, outcome| end(ir, state, part, outcome))
@@ -150,6 +150,9 @@ impl Program {
         Ok(begun.into_par_iter().zip(places).map(end).collect())
     }
 }
+
+/// A unit with what the first half of a job has left for the second.
+type Begun<State> = Result<(Module, State)>;
 
 /// One unit's place in a program whose types are recovered.
 struct Part<'a> {

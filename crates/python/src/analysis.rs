@@ -67,6 +67,21 @@ impl Analysis {
         Ok(pythonize(py, &run(py, || self.get().explain(path))?)?)
     }
 
+    /// The objects that a pointer may point into.
+    fn points_to<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &run(py, || self.get().points_to(path))?)?)
+    }
+
+    /// Whether two values may hold the same address.
+    fn may_alias(&self, py: Python<'_>, first: &str, second: &str) -> PyResult<bool> {
+        run(py, || Ok(self.get().value(first)?.may_alias(self.get().value(second)?)))
+    }
+
+    /// The code that may read or write a field or a global.
+    fn accesses<'py>(&self, py: Python<'py>, path: &str) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize(py, &run(py, || self.get().accesses(path))?)?)
+    }
+
     /// All that is known about the function with a symbol or source name.
     fn function<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
         Ok(pythonize(py, &run(py, || Ok(self.get().function(name)?.facts()))?)?)

@@ -136,6 +136,11 @@ impl Module {
         Ok(pythonize::pythonize(py, &run(py, || Ok(self.0.provenance()))?)?)
     }
 
+    /// Who may call whom, as `pointee calls --json` has it.
+    fn call_graph<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &run(py, || Ok(self.0.call_graph()))?)?)
+    }
+
     /// The module as text.
     fn to_text(&self, py: Python<'_>) -> PyResult<String> {
         run(py, || Ok(self.0.to_text()))

@@ -25,7 +25,6 @@ use self::solve::{Graph, Solver};
 pub use self::sources::allocators::Allocator;
 use self::sources::debug::DebugTypes;
 pub use self::sources::hints::{Hint, HintError, HintFault, HintType};
-use self::sources::vtable::Vtables;
 use self::sources::{Languages, Sources, hints};
 use self::table::{Table, Var};
 use self::values::Values;
@@ -40,7 +39,6 @@ pub struct Pointees {
     typed: Typed,
     languages: Languages,
     debug: DebugTypes,
-    vtables: Vtables,
     sheets: Vec<(Global, Sheet)>,
     functions: SecondaryMap<Global, Option<Function>>,
 }
@@ -111,7 +109,7 @@ fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet
         typed,
         languages: sources.languages,
         debug: sources.debug,
-        vtables: sources.vtables,
+        
         sheets,
         functions,
     }

@@ -2,6 +2,8 @@
 
 use pointee_ir::{GlobalData, Intrinsic, Module, Type};
 
+pub(super) use crate::library::Allocator;
+
 /// What a known function does. None frees an argument, and only a `Setjmp` or a throwing allocator runs other code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Routine {
@@ -20,18 +22,6 @@ pub(super) enum Routine {
     Allocator(Allocator),
     /// It can return again, after a jump from a later call.
     Setjmp,
-}
-
-/// The signature of a function that returns a new block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Allocator {
-    /// The arguments whose product is the size.
-    pub factors: &'static [usize],
-    /// The argument that asks for an alignment.
-    pub align: Option<usize>,
-    pub zeroes: bool,
-    /// Whether a failure runs a handler or throws.
-    pub runs_handler: bool,
 }
 
 impl Routine {
@@ -75,11 +65,7 @@ impl Routine {
     }
 
     fn named(name: &[u8]) -> Option<Self> {
-        const MALLOC: Allocator = Allocator { factors: &[0], align: None, zeroes: false, runs_handler: false };
         Some(match name {
-            b"malloc" => Self::Allocator(MALLOC),
-            b"calloc" => Self::Allocator(Allocator { factors: &[0, 1], zeroes: true, ..MALLOC }),
-            b"aligned_alloc" | b"memalign" => Self::Allocator(Allocator { factors: &[1], align: Some(0), ..MALLOC }),
             b"strlen" | b"strnlen" | b"strcmp" | b"strncmp" | b"strspn" | b"strcspn" | b"memcmp" | b"bcmp"
             | b"atoi" | b"atol" | b"atof" | b"puts" | b"putchar" | b"printf" | b"sprintf" | b"snprintf" => {
                 Self::Borrows { returns_first: false }
@@ -89,25 +75,9 @@ impl Routine {
             b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" | b"getcontext" | b"swapcontext" | b"vfork" => {
                 Self::Setjmp
             }
-            _ => {
-                let align = operator_new_is_aligned(name)?.then_some(1);
-                Self::Allocator(Allocator { align, runs_handler: true, ..MALLOC })
-            }
+            // Exceptions and Rust's blocks are freed in ways that are not modelled.
+            _ if name.starts_with(b"__cxa") || name.starts_with(b"__rust") || name.starts_with(b"_R") => return None,
+            _ => Self::Allocator(Allocator::named(name).filter(|allocator| allocator.old.is_none())?),
         })
-    }
-}
-
-/// For a replaceable `operator new` or `operator new[]`, whether it takes an alignment.
-fn operator_new_is_aligned(name: &[u8]) -> Option<bool> {
-    match name {
-        [b'_', b'Z', b'n', b'w' | b'a', b'm' | b'j' | b'y', rest @ ..] => {
-            match rest.strip_suffix(b"RKSt9nothrow_t").unwrap_or(rest) {
-                b"" => Some(false),
-                b"St11align_val_t" => Some(true),
-                _ => None,
-            }
-        }
-        b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => Some(false),
-        _ => None,
     }
 }

@@ -4,7 +4,7 @@ use pointee_analysis::pointee::{Evidence, IndirectCall, recover};
 
 use crate::parse;
 
-/// Each indirect call as its type, its receiver and its targets, which end in `?` if they were not traced.
+/// Each indirect call as its type, its receiver and its targets, which end in `?` if there may be others.
 fn calls(text: &str) -> Vec<String> {
     let module = parse(text);
     let pointees = recover(&module);
@@ -13,14 +13,14 @@ fn calls(text: &str) -> Vec<String> {
         let receiver = call.receiver.zip(call.vtable_slot);
         let receiver = receiver
             .map_or(String::new(), |(class, slot)| format!(" on {}[{slot}]", pointees.spell_type(&module, class)));
-        let doubt = if call.traced { "" } else { "?" };
+        let doubt = if call.is_complete { "" } else { "?" };
         format!("{}{receiver}: {}{doubt}", pointees.spell_type(&module, call.signature), targets.join(" "))
     };
     pointees.indirect_calls(&module).into_iter().map(describe).collect()
 }
 
 #[test]
-fn targets_are_traced_through_fields_or_else_matched_by_type() {
+fn targets_are_traced_through_fields() {
     let text = "%struct.ops = type { ptr, ptr }
         %struct.a = type { i32 }
         %struct.b = type { double }
@@ -38,7 +38,7 @@ fn targets_are_traced_through_fields_or_else_matched_by_type() {
           call void %unknown(ptr %object)
           ret void
         }";
-    assert_eq!(calls(text), ["void (struct a *): open reopen", "void (struct a *): open reopen?"]);
+    assert_eq!(calls(text), ["void (struct a *): open reopen", "void (struct a *): open reopen close other?"]);
 }
 
 #[test]
@@ -58,11 +58,12 @@ fn the_last_vtable_that_a_constructor_stores_names_the_object() {
 }
 
 #[test]
-fn a_virtual_call_reaches_the_overriders_of_its_receivers_class() {
+fn a_virtual_call_on_an_unknown_object_reaches_a_slot_of_every_vtable() {
     let class = |name: &str, base: &str| {
         format!(
             "@_ZTI{name} = constant {{ ptr, ptr }} {{ ptr null, ptr {base} }}
-            @_ZTV{name} = constant {{ [4 x ptr] }} {{ [4 x ptr] [ptr null, ptr @_ZTI{name}, ptr @_ZN{name}D2Ev, ptr @_ZN{name}3runEv] }}
+            @_ZTV{name} = internal constant {{ [4 x ptr] }} {{ [4 x ptr] [ptr null, ptr @_ZTI{name}, ptr @_ZN{name}D2Ev, ptr @_ZN{name}3runEv] }}
+            @point{name} = global ptr getelementptr (i8, ptr @_ZTV{name}, i64 16)
             declare void @_ZN{name}D2Ev(ptr nonnull)
             declare void @_ZN{name}3runEv(ptr nonnull)\n"
         )
@@ -75,5 +76,5 @@ fn a_virtual_call_reaches_the_overriders_of_its_receivers_class() {
           call void %run(ptr %object)
           ret void
         }";
-    assert_eq!(calls(&text), ["void (Base *) on Base[1]: _ZN4Base3runEv _ZN7Derived3runEv"]);
+    assert_eq!(calls(&text), ["void (Base *) on Base[1]: _ZN4Base3runEv _ZN7Derived3runEv _ZN5Other3runEv?"]);
 }

@@ -1,11 +1,13 @@
 //! One file per command: its arguments, and the library call that they make.
 
 mod annotate;
+mod calls;
 mod check;
 mod convert;
 mod explain;
 mod link;
 mod manual;
+mod memory;
 mod opt;
 mod provenance;
 mod report;
@@ -22,6 +24,9 @@ pub enum Command {
     Check(check::Check),
     Types(types::Types),
     Explain(explain::Explain),
+    Calls(calls::Calls),
+    PointsTo(memory::PointsTo),
+    Accesses(memory::Accesses),
     Annotate(annotate::Annotate),
     Report(report::Report),
     Provenance(provenance::Provenance),
@@ -39,6 +44,9 @@ impl Command {
             Self::Check(command) => command.run(console),
             Self::Types(command) => command.run(console),
             Self::Explain(command) => command.run(console),
+            Self::Calls(command) => command.run(console),
+            Self::PointsTo(command) => command.run(console),
+            Self::Accesses(command) => command.run(console),
             Self::Annotate(command) => command.run(console),
             Self::Report(command) => command.run(console),
             Self::Provenance(command) => command.run(console),

@@ -29,7 +29,8 @@ fn random_programs() {
         for seed in (group.source..).step_by(1_000_000) {
             let mut csmith = Command::new("csmith");
             csmith.args(["--max-funcs", "6", "--seed", &seed.to_string(), "-o"]).arg(&source);
-            csmith.args((seed % 3 > 0).then_some("--no-packed-struct"));
+            // It takes pointers into packed structs, on which Arm's wider loads fault.
+            csmith.args((seed % 3 > 0 || group.machine.name == "armv7").then_some("--no-packed-struct"));
             run(csmith.current_dir(scratch.path("")))?;
             let program = scratch.path("quick");
             run!("clang-22", "-w", "-I/usr/include/csmith", &source, "-o", &program)?;

@@ -97,6 +97,11 @@ impl Flags {
         self.words().filter(|word| word.starts_with("-fsanitize") || word.starts_with("-fprofile")).collect()
     }
 
+    /// No emulator has AVX-512, so on a processor without it such code goes as far as an object file.
+    pub fn run_here(&self) -> bool {
+        !self.options.contains("x86-64-v4") || is_x86_feature_detected!("avx512vl")
+    }
+
     /// The level for `llc`.
     pub fn level(&self) -> &'static str {
         if self.options.starts_with("-O0") || self.options == "-Copt-level=0" { "-O0" } else { "-O2" }

@@ -65,7 +65,7 @@ impl<'a> Trial<'a> {
             module = &optimised;
         }
         let object = self.machine.compile(module, version, if optimise { "-O2" } else { self.flags.level() })?;
-        if !self.machine.runs() {
+        if !self.machine.runs() || !self.flags.run_here() {
             return Ok(None);
         }
         let options: Vec<_> = self.link_options.iter().map(String::as_str).collect();

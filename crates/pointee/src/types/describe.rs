@@ -193,7 +193,7 @@ impl<'a> Describer<'a> {
         Some(IndirectCall {
             signature: self.ty(found.signature).to_string(),
             targets: found.targets.iter().map(|&target| self.id(None, target)).collect(),
-            traced: found.traced,
+            traced: found.is_complete,
             receiver: found.receiver.map(|class| pointees.spell_type(ir, class)),
             vtable_slot: found.vtable_slot,
         })

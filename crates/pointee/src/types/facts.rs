@@ -133,8 +133,8 @@ pub struct IndirectCall {
     pub signature: String,
     /// The `id` of each function of this module that it may call.
     pub targets: Vec<String>,
-    /// Whether the targets' addresses were seen to reach the call. Otherwise they are all the functions of a
-    /// fitting type whose address is taken.
+    /// Whether the list is complete. Otherwise the call may also reach a function out of sight, or one of another
+    /// type whose address has escaped.
     pub traced: bool,
     /// For a virtual call, the class of the object.
     #[serde(skip_serializing_if = "Option::is_none")]

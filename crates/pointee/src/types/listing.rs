@@ -150,9 +150,10 @@ impl IndirectCall {
             (self.targets.len() > NAMED_TARGETS).then(|| format!("{} more", self.targets.len() - NAMED_TARGETS)),
         );
         match (named.is_empty(), self.traced) {
-            (true, _) => "no target in this module".into(),
+            (true, true) => "reaches nothing".into(),
+            (true, false) => "no target in this module".into(),
             (false, true) => format!("reaches {}", named.join(", ")),
-            (false, false) => format!("fits {}", named.join(", ")),
+            (false, false) => format!("reaches {}, and maybe others", named.join(", ")),
         }
     }
 }

@@ -18,6 +18,7 @@
 //! # Ok::<(), pointee::Error>(())
 //! ```
 
+mod accesses;
 mod describe;
 mod explanation;
 mod facts;
@@ -26,12 +27,15 @@ mod hints;
 mod json;
 mod listing;
 mod locals;
-mod path;
+mod objects;
+pub(crate) mod path;
 mod report;
 mod walk;
 
 use std::sync::OnceLock;
 
+pub use accesses::{Access, Accesses};
+pub use objects::{Object, ObjectKind, Place, PointsTo};
 pub use explanation::{Explanation, Rival, Step};
 pub use facts::*;
 pub use filter::Filter;
@@ -40,6 +44,7 @@ pub use json::{JSON_VERSION, json_schema, write_json};
 pub use listing::write_listing;
 use pointee_analysis::pointee::{self as recovery, Pointees};
 pub use pointee_analysis::pointee::{Confidence, Evidence};
+use pointee_analysis::points_to;
 use pointee_ir::{self as ir, Global};
 use pointee_text::Speller;
 pub use walk::{Function, Value};
@@ -57,6 +62,7 @@ pub struct Analysis<'m> {
     locals: Box<[OnceLock<Box<Locals>>]>,
     global_users: OnceLock<GlobalUsers>,
     calls: OnceLock<Calls>,
+    sets: OnceLock<Box<points_to::PointsTo>>,
 }
 
 impl Module {
@@ -98,11 +104,18 @@ impl<'m> Analysis<'m> {
 
     fn new(ir: &'m ir::Module, pointees: Pointees) -> Self {
         let locals = (0..ir.global_bound()).map(|_| OnceLock::new()).collect();
-        Self { ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new() }
+        Self { ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new(), sets: OnceLock::new() }
     }
 
     fn locals(&self, function: Global) -> &Locals {
         self.locals[function.index()].get_or_init(|| Box::new(Locals::new(self.ir, function)))
+    }
+
+    fn sets(&self) -> &points_to::PointsTo {
+        self.sets.get().unwrap_or_else(|| {
+            let sets = Box::new(points_to::PointsTo::new(self.ir));
+            self.sets.get_or_init(|| sets)
+        })
     }
 
     fn calls(&self) -> &Calls {
@@ -115,6 +128,6 @@ impl<'m> Analysis<'m> {
 }
 
 /// Text from a module, made safe to show on a terminal.
-fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }

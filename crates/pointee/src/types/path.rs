@@ -1,7 +1,9 @@
 //! How people name a function, value or field: `OWNER` or `OWNER:PART`.
 
 use pointee_analysis::pointee::{Slot, StructLayout};
-use pointee_ir::ValueKind;
+use pointee_analysis::mangling::demangled;
+use pointee_ir::{self as ir, Global, ValueKind};
+use pointee_text::Speller;
 
 use super::{Analysis, Function, Value};
 use crate::{Error, Result};
@@ -64,22 +66,7 @@ impl Analysis<'_> {
     }
 
     fn global(&self, name: &str) -> Result<Value<'_>> {
-        let globals = || self.ir.order.iter().map(|&global| Value::global(self, global));
-        let symbol = name.strip_prefix('@').unwrap_or(name);
-        if let Some(global) = self.ir.find(symbol).filter(|_| !symbol.is_empty()) {
-            return Ok(Value::global(self, global));
-        }
-        let found: Vec<_> =
-            globals().filter(|global| global.id() == name || global.name().is_some_and(|it| it == name)).collect();
-        match found[..] {
-            [global] => Ok(global),
-            [] => {
-                let similar =
-                    globals().filter_map(Value::name).filter(|it| it.to_lowercase().contains(&symbol.to_lowercase()));
-                Err(not_found(format!("the module has no function, global or struct `{name}`"), "it has", similar))
-            }
-            _ => Err(not_found(format!("`{name}` is ambiguous"), "it may be", found.iter().map(|global| global.id()))),
-        }
+        Ok(Value::global(self, global_named(self.ir, &self.speller, name)?))
     }
 
     /// A struct by `%struct.node`, `struct node` or `node`.
@@ -101,6 +88,26 @@ impl Analysis<'_> {
         } else {
             Ok(found.pop())
         }
+    }
+}
+
+/// The global with a symbol, with or without its `@`, or with a name in the source.
+pub(crate) fn global_named(ir: &ir::Module, speller: &Speller<'_>, name: &str) -> Result<Global> {
+    let symbol = name.strip_prefix('@').unwrap_or(name);
+    if let Some(global) = ir.find(symbol).filter(|_| !symbol.is_empty()) {
+        return Ok(global);
+    }
+    let (id, source_name) = (|global: Global| speller.value(None, global.into()), |global: Global| demangled(ir[global].name()));
+    let is_named = |&global: &Global| id(global) == name || !name.is_empty() && source_name(global) == name;
+    let found: Vec<_> = ir.order.iter().copied().filter(is_named).collect();
+    match found[..] {
+        [global] => Ok(global),
+        [] => {
+            let names = ir.order.iter().map(|&global| source_name(global));
+            let similar = names.filter(|it| it.to_lowercase().contains(&symbol.to_lowercase()));
+            Err(not_found(format!("the module has no function, global or struct `{name}`"), "it has", similar))
+        }
+        _ => Err(not_found(format!("`{name}` is ambiguous"), "it may be", found.into_iter().map(id))),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use pointee_analysis::library::named_function;
 use pointee_analysis::mangling::demangled;
 use pointee_analysis::pointee::Slot;
 use pointee_ir::{self as ir, Body, Global, Inst, Op, Param, ValueKind};
@@ -207,7 +208,7 @@ impl<'a> Value<'a> {
     pub fn callees(self) -> Vec<Function<'a>> {
         let Some((function, (body, inst))) = self.function.zip(self.instruction()) else { return Vec::new() };
         let globals = match self.analysis.calls().indirect.get(&(function, inst)) {
-            Some(call) => call.targets.clone(),
+            Some(call) => call.targets.to_vec(),
             None => {
                 body.call(inst).and_then(|call| named_function(self.analysis.ir, call.callee)).into_iter().collect()
             }
@@ -217,23 +218,6 @@ impl<'a> Value<'a> {
 
     fn instruction(self) -> Option<(&'a Body, Inst)> {
         self.analysis.ir.body(self.function?).zip(self.value.as_inst())
-    }
-}
-
-/// The function behind a constant, through aliases and casts.
-fn named_function(module: &ir::Module, mut callee: ir::Value) -> Option<Global> {
-    loop {
-        callee = match callee.kind() {
-            ValueKind::Global(global) => match module[global].kind {
-                ir::GlobalKind::Alias { aliasee } => aliasee,
-                _ => return module[global].function().map(|_| global),
-            },
-            ValueKind::Const(constant) => match &module.constants[constant].kind {
-                ir::ConstKind::Expr(expr) if matches!(expr.op, Op::Cast(_)) => expr.operands[0],
-                _ => return None,
-            },
-            _ => return None,
-        };
     }
 }
 

@@ -71,6 +71,10 @@ pub(super) fn declare(
         }
     }
     for (unit, importer) in importers.iter_mut().enumerate() {
+        // Instructions that a pass has dropped may still name the globals that it has dropped.
+        for global in (0..units[unit].module.global_bound()).map(Global::at) {
+            importer.globals[global] = kept[unit].mentioned[global].then(|| (module.undef(Type::I1), global));
+        }
         for (global, data) in units[unit].module.globals() {
             let winner = symbols.winner(Member { unit, global });
             let new = origins[winner.unit].symbols[winner.global];

@@ -21,29 +21,8 @@ pub enum Allocator {
 /// The parameters whose product is the size.
 pub type SizeParams = (usize, Option<usize>);
 
-/// The allocators that have no `allocsize` where the front end or the optimiser has not added it.
 fn library_allocator(module: &Module, function: Global) -> Option<SizeParams> {
-    let data = &module[function];
-    if let Some(packed) = module.attrs.int(module.attrs[data.function()?.attrs].function, AttrKind::AllocSize) {
-        return Some((
-            (packed >> 32) as usize,
-            Some(packed as u32).filter(|&count| count != u32::MAX).map(|it| it as usize),
-        ));
-    }
-    let name: &[u8] = data.name();
-    let is_rusts = |suffix: &[u8]| name.ends_with(suffix) && (name.starts_with(b"_R") || name == suffix);
-    match name {
-        b"malloc" | b"valloc" | b"__cxa_allocate_exception" => Some((0, None)),
-        b"realloc" | b"aligned_alloc" | b"memalign" => Some((1, None)),
-        b"calloc" => Some((0, Some(1))),
-        b"reallocarray" => Some((1, Some(2))),
-        // Placement `new` allocates nothing.
-        [b'_', b'Z', b'n', b'w' | b'a', _, rest @ ..] if rest != b"Pv" => Some((0, None)),
-        b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => Some((0, None)),
-        _ if is_rusts(b"__rust_alloc") || is_rusts(b"__rust_alloc_zeroed") => Some((0, None)),
-        _ if is_rusts(b"__rust_realloc") => Some((3, None)),
-        _ => None,
-    }
+    crate::library::Allocator::of(module, function).map(|allocator| (allocator.size, allocator.count))
 }
 
 /// A function that allocates.

@@ -45,8 +45,6 @@ pub struct Vtable {
     pub class: RecordId,
     /// The classes that it derives from directly, with no offset.
     pub bases: Vec<RecordId>,
-    /// What each slot of the primary table holds, if that is a function.
-    pub slots: Vec<Option<Global>>,
 }
 
 /// The module's vtables, in its order.
@@ -70,18 +68,11 @@ impl Vtables {
             }
             if let Some(class) = class_of(global, b"_ZTV") {
                 vtables.classes.insert(global, class);
-                let primary = initializer(global).and_then(|groups| module.member(groups, 0));
-                let entries =
-                    primary.map_or(&[][..], |primary| members(module, primary)).iter().map(|it| it.as_global());
-                let is_function = |entry: &Option<Global>| {
-                    entry.is_some_and(|it| module.types.signature(module[it].content).is_some())
-                };
-                let slots = entries.skip_while(|entry| !is_function(entry)).collect();
-                vtables.all.push(Vtable { class, bases: Vec::new(), slots });
+                vtables.all.push(Vtable { class, bases: Vec::new() });
             } else if let Some(class) = class_of(global, b"_ZTI") {
                 let listed = initializer(global).map_or(&[][..], |info| members(module, info));
                 let first = listed.iter().find_map(|entry| class_of(entry.as_global()?, b"_ZTI"));
-                vtables.all.push(Vtable { class, bases: first.into_iter().collect(), slots: Vec::new() });
+                vtables.all.push(Vtable { class, bases: first.into_iter().collect() });
             }
         }
         vtables

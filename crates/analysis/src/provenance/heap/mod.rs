@@ -160,7 +160,7 @@ impl<'p> Judge<'p> {
             let argument: Value = *call.arguments.get(position)?;
             module.as_unsigned(program.original(site.function, argument))
         };
-        let size = allocator.factors.iter().try_fold(1u64, |size, &factor| size.checked_mul(number(factor)?))?;
+        let size = number(allocator.size)?.checked_mul(allocator.count.map_or(Some(1), number)?)?;
         let asked = allocator.align.map_or(Some(1), number).filter(|bytes| bytes.is_power_of_two())?;
         let lists = [call.site.attrs, attributes(module, program.callee(site)?)];
         let promised =
