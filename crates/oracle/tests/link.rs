@@ -12,45 +12,69 @@ fn outline(module: &Path) -> Checked<BTreeSet<String>> {
     let private: Vec<_> = text.lines().filter(is_private).filter_map(|line| line.split(' ').next()).collect();
     let word = |word: &str| match word.trim_end_matches([',', '}']) {
         name if private.contains(&name) => "?".to_owned(),
-        name if name.trim_start_matches("!{").strip_prefix('!').is_some_and(|it| it.parse::<u32>().is_ok()) => "!".into(),
+        name if name.trim_start_matches("!{").strip_prefix('!').is_some_and(|it| it.parse::<u32>().is_ok()) => {
+            "!".into()
+        }
         _ => word.replace("= private", "= internal"),
     };
     let lines = text.lines().filter(|line| !line.starts_with([';', 's']));
-    Ok(lines.map(|line| line.split(' ').map(word).collect::<Vec<_>>().join(" ").replace("= private", "= internal")).collect())
+    Ok(lines
+        .map(|line| line.split(' ').map(word).collect::<Vec<_>>().join(" ").replace("= private", "= internal"))
+        .collect())
 }
 
 #[test]
 fn pairs_link_as_under_llvm() {
     let pairs = include_str!("../programs/link/pairs.ll").split("\n; == ").skip(1);
     let pairs: Vec<_> = pairs.map(|pair| pair.split_once('\n').unwrap()).collect();
-    check_all(&pairs, |(name, _)| name.to_string(), |(_, modules), scratch| {
-        let (first, second) = modules.split_once("; --\n").unwrap();
-        let llvm = Llvm::get(22);
-        let [first, second] = [("first", first), ("second", second)].map(|(name, text)| {
-            let bitcode = scratch.path(&format!("{name}.bc"));
-            run!(llvm.tool("llvm-as"), scratch.write("unit.ll", text), "-o", &bitcode).unwrap();
-            bitcode
-        });
-        let (ours, theirs) = (scratch.path("ours.bc"), scratch.path("theirs.bc"));
-        match (run!(pointee!(), "link", &first, &second, "-o", &ours), run!(llvm.tool("llvm-link"), &first, &second, "-o", &theirs)) {
-            (Ok(_), Ok(_)) => {
-                let (ours, theirs) = (outline(&ours)?, outline(&theirs)?);
-                require!(ours == theirs, "these lines differ: {:#?}", ours.symmetric_difference(&theirs).collect::<Vec<_>>());
+    check_all(
+        &pairs,
+        |(name, _)| name.to_string(),
+        |(_, modules), scratch| {
+            let (first, second) = modules.split_once("; --\n").unwrap();
+            let llvm = Llvm::get(22);
+            let [first, second] = [("first", first), ("second", second)].map(|(name, text)| {
+                let bitcode = scratch.path(format!("{name}.bc"));
+                run!(llvm.tool("llvm-as"), scratch.write("unit.ll", text), "-o", &bitcode).unwrap();
+                bitcode
+            });
+            let (ours, theirs) = (scratch.path("ours.bc"), scratch.path("theirs.bc"));
+            match (
+                run!(pointee!(), "link", &first, &second, "-o", &ours),
+                run!(llvm.tool("llvm-link"), &first, &second, "-o", &theirs),
+            ) {
+                (Ok(_), Ok(_)) => {
+                    let (ours, theirs) = (outline(&ours)?, outline(&theirs)?);
+                    require!(
+                        ours == theirs,
+                        "these lines differ: {:#?}",
+                        ours.symmetric_difference(&theirs).collect::<Vec<_>>()
+                    );
+                }
+                (Err(error), Err(_)) => {
+                    let message = error.lines().skip(1).collect::<String>();
+                    require!(
+                        message.contains("first.bc") && message.contains("second.bc"),
+                        "a file is not named: {error}"
+                    );
+                }
+                (ours, theirs) => return Err(format!("pointee says {ours:?}, and LLVM {theirs:?}")),
             }
-            (Err(error), Err(_)) => {
-                let message = error.lines().skip(1).collect::<String>();
-                require!(message.contains("first.bc") && message.contains("second.bc"), "a file is not named: {error}");
-            }
-            (ours, theirs) => return Err(format!("pointee says {ours:?}, and LLVM {theirs:?}")),
-        }
-        Ok(())
-    });
+            Ok(())
+        },
+    );
 }
 
 const SOURCES: [(&str, &str); 4] = [
-    ("main", "struct point { int x, y; }; int twice(struct point *); int main(void) { struct point p = {1, 2}; return twice(&p) - 6; }"),
+    (
+        "main",
+        "struct point { int x, y; }; int twice(struct point *); int main(void) { struct point p = {1, 2}; return twice(&p) - 6; }",
+    ),
     ("twice", "struct point { int x, y; }; int sum(struct point *); int twice(struct point *p) { return 2 * sum(p); }"),
-    ("sum", "struct point { int x, y; }; struct size { int w, h; } one; int sum(struct point *p) { return p->x + p->y + one.w; }"),
+    (
+        "sum",
+        "struct point { int x, y; }; struct size { int w, h; } one; int sum(struct point *p) { return p->x + p->y + one.w; }",
+    ),
     ("spare", "int spare(void) { return 0; } int main(void) { return 1; }"),
 ];
 
@@ -76,7 +100,10 @@ fn an_archive_gives_the_members_that_are_needed() -> Checked {
     let text = Llvm::get(22).text(&linked)?;
     require!(!text.contains("@spare"), "a member that nothing needs came in");
     let structs: Vec<_> = text.lines().filter(|line| line.starts_with('%')).collect();
-    require!(structs.len() == 2 && text.contains("%struct.size = "), "structs merged otherwise than by name: {structs:?}");
+    require!(
+        structs.len() == 2 && text.contains("%struct.size = "),
+        "structs merged otherwise than by name: {structs:?}"
+    );
     let whole = run!(pointee!(), "link", "--whole-archive", &archive, &main).unwrap_err();
     require!(whole.contains("lib.a(spare.o) and in"), "{whole}");
     Ok(())
@@ -91,7 +118,7 @@ fn an_archive_is_retyped_into_one_that_linkers_take() -> Checked {
     let index = run!("llvm-nm-14", "--print-armap", typed.join("lib.a"))?;
     require!(index.contains("twice in twice.o"), "the index lacks a symbol:\n{index}");
     run!("clang-14", "-flto", "-fuse-ld=lld-22", typed.join("main.bc"), typed.join("lib.a"), "-o", &program)?;
-    run!(&program).map(drop)
+    run(&mut std::process::Command::new(program)).map(drop)
 }
 
 #[test]
@@ -99,7 +126,8 @@ fn a_type_with_an_identifier_is_stored_once() -> Checked {
     let scratch = Scratch::default();
     let mut units = Vec::new();
     for name in ["first", "second"] {
-        let source = scratch.write(&format!("{name}.cpp"), format!("struct S {{ int x; }}; int {name}(S s) {{ return s.x; }}"));
+        let source =
+            scratch.write(&format!("{name}.cpp"), format!("struct S {{ int x; }}; int {name}(S s) {{ return s.x; }}"));
         units.push(source.with_extension("bc"));
         run!("clang-22", "-g", "-c", "-emit-llvm", &source, "-o", source.with_extension("bc"))?;
     }

@@ -23,11 +23,21 @@ pub(crate) struct Term {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
-    Flow { to: Term, from: Term },
+    Flow {
+        to: Term,
+        from: Term,
+    },
     /// Each is the position of an argument.
-    Copy { to: usize, from: usize, size: usize },
+    Copy {
+        to: usize,
+        from: usize,
+        size: usize,
+    },
     /// If the result of the call is used, it goes out of sight.
-    Call { callee: usize, arguments: Vec<Term> },
+    Call {
+        callee: usize,
+        arguments: Vec<Term>,
+    },
     Anything,
 }
 

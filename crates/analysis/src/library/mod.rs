@@ -20,7 +20,8 @@ pub(crate) struct Allocator {
     pub runs_handler: bool,
 }
 
-const MALLOC: Allocator = Allocator { size: 0, count: None, align: None, old: None, zeroes: false, runs_handler: false };
+const MALLOC: Allocator =
+    Allocator { size: 0, count: None, align: None, old: None, zeroes: false, runs_handler: false };
 
 impl Allocator {
     /// The standard allocator with a symbol.
@@ -34,7 +35,9 @@ impl Allocator {
             b"__rust_alloc" => Self { align: Some(1), ..MALLOC },
             b"__rust_alloc_zeroed" => Self { align: Some(1), zeroes: true, ..MALLOC },
             b"__rust_realloc" => Self { size: 3, align: Some(2), old: Some(0), ..MALLOC },
-            b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => Self { runs_handler: true, ..MALLOC },
+            b"??2@YAPEAX_K@Z" | b"??_U@YAPEAX_K@Z" | b"??2@YAPAXI@Z" | b"??_U@YAPAXI@Z" => {
+                Self { runs_handler: true, ..MALLOC }
+            }
             // Any other `operator new` places its object, and allocates nothing.
             [b'_', b'Z', b'n', b'w' | b'a', b'm' | b'j' | b'y', rest @ ..] => {
                 let align = match rest.strip_suffix(b"RKSt9nothrow_t").unwrap_or(rest) {
@@ -62,7 +65,11 @@ impl Allocator {
 /// `__rust_alloc` for the symbol that rustc mangles it to.
 fn plain_name(symbol: &[u8]) -> &[u8] {
     const RUST: [&[u8]; 4] = [b"__rust_alloc", b"__rust_alloc_zeroed", b"__rust_realloc", b"__rust_dealloc"];
-    if symbol.starts_with(b"_R") { RUST.into_iter().find(|name| symbol.ends_with(name)).unwrap_or(symbol) } else { symbol }
+    if symbol.starts_with(b"_R") {
+        RUST.into_iter().find(|name| symbol.ends_with(name)).unwrap_or(symbol)
+    } else {
+        symbol
+    }
 }
 
 /// The function behind a constant, through aliases and casts.

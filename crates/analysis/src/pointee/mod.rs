@@ -103,16 +103,7 @@ fn conclude(mut solver: Solver, sources: Sources, mut sheets: Vec<(Global, Sheet
     for (index, (param_count, types)) in types.into_iter().enumerate() {
         functions[sheets[index].0] = Some(Function { sheet: index, param_count, types });
     }
-    Pointees {
-        table,
-        graph,
-        typed,
-        languages: sources.languages,
-        debug: sources.debug,
-        
-        sheets,
-        functions,
-    }
+    Pointees { table, graph, typed, languages: sources.languages, debug: sources.debug, sheets, functions }
 }
 
 impl Pointees {

@@ -1,7 +1,9 @@
 //! Instructions as constraints.
 
 use fixedbitset::FixedBitSet;
-use pointee_ir::{BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, RmwOp, Type, TypeKind, Value, ValueKind};
+use pointee_ir::{
+    BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, RmwOp, Type, TypeKind, Value, ValueKind,
+};
 
 use super::Object;
 use super::calls::{Argument, Site};
@@ -25,7 +27,15 @@ impl<'m> Solver<'m> {
     pub fn read_body(&mut self, function: Global, body: &'m Body) {
         let (module, mut frame) = (self.module, self.frames[function].clone().expect("it has a body"));
         frame.insts = vec![None; body.inst_bound()].into();
-        let mut reader = Reader { solver: self, module, function, body, frame, private: private_variables(module, body), unread: Vec::new() };
+        let mut reader = Reader {
+            solver: self,
+            module,
+            function,
+            body,
+            frame,
+            private: private_variables(module, body),
+            unread: Vec::new(),
+        };
         for inst in body.insts() {
             reader.instruction(inst);
         }
@@ -65,7 +75,9 @@ impl Reader<'_, '_> {
                     *self.frame.insts[inst.index()].insert(node)
                 }
                 // `base_of` has given up on a long chain.
-                (Op::Gep { .. } | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) if self.frame.insts[inst.index()].is_none() => {
+                (Op::Gep { .. } | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _)
+                    if self.frame.insts[inst.index()].is_none() =>
+                {
                     let own = self.own(inst);
                     self.unread.push(inst);
                     own
@@ -96,7 +108,9 @@ impl Reader<'_, '_> {
     fn words(&self, ty: Type) -> Offsets {
         match self.module.layout(ty) {
             Some(layout) if layout.scalable => Offsets::ANY,
-            Some(layout) if layout.size > self.solver.word => Offsets::elements(self.solver.word, Some(layout.size.div_ceil(self.solver.word))),
+            Some(layout) if layout.size > self.solver.word => {
+                Offsets::elements(self.solver.word, Some(layout.size.div_ceil(self.solver.word)))
+            }
             _ => Offsets::ZERO,
         }
     }
@@ -161,7 +175,9 @@ impl Reader<'_, '_> {
                 self.solver.graph.insert(own, Location::UNKNOWN);
             }
             // `base_of` looks through these, but for a GEP from null, which makes a pointer of its index.
-            (Op::Gep { .. }, &[base, ref indices @ ..]) if module.is_zero(base) => self.compute(inst, indices, Offsets::ANY),
+            (Op::Gep { .. }, &[base, ref indices @ ..]) if module.is_zero(base) => {
+                self.compute(inst, indices, Offsets::ANY)
+            }
             (Op::Gep { .. } | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), _) => {}
             (Op::Cast(CastOp::IntToPtr), &[number]) if self.is_made_of_parts(number, 0) => {
                 let own = self.own(inst);
@@ -169,13 +185,23 @@ impl Reader<'_, '_> {
                 self.compute(inst, operands, Offsets::ZERO);
             }
             (Op::Binary(binary), &[left, right]) => self.arithmetic(inst, binary, left, right),
-            (Op::FNeg | Op::Cast(CastOp::FpExt | CastOp::FpTrunc | CastOp::FpToSi | CastOp::FpToUi | CastOp::SiToFp | CastOp::UiToFp), _) => {}
+            (
+                Op::FNeg
+                | Op::Cast(
+                    CastOp::FpExt | CastOp::FpTrunc | CastOp::FpToSi | CastOp::FpToUi | CastOp::SiToFp | CastOp::UiToFp,
+                ),
+                _,
+            ) => {}
             (Op::Select, [_, choices @ ..]) => self.compute(inst, choices, Offsets::ZERO),
             _ => self.compute(inst, operands, Offsets::ZERO),
         }
         while let Some(link) = self.unread.pop() {
             let (own, operands) = (self.own(link), body.operands(link));
-            let by = if let Op::Gep { source } = body[link].op { gep_offsets(module, source, &operands[1..]) } else { Offsets::ZERO };
+            let by = if let Op::Gep { source } = body[link].op {
+                gep_offsets(module, source, &operands[1..])
+            } else {
+                Offsets::ZERO
+            };
             self.flow(operands[0], by, own);
         }
     }
@@ -189,7 +215,9 @@ impl Reader<'_, '_> {
 
     fn arithmetic(&mut self, inst: Inst, op: BinaryOp, left: Value, right: Value) {
         let is_address = |value: Value| {
-            value.as_inst().is_some_and(|cast| matches!(self.body[cast].op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr)))
+            value
+                .as_inst()
+                .is_some_and(|cast| matches!(self.body[cast].op, Op::Cast(CastOp::PtrToInt | CastOp::PtrToAddr)))
         };
         match (op, self.module.as_signed(right)) {
             _ if op.is_float() => {}
@@ -197,7 +225,9 @@ impl Reader<'_, '_> {
             // The distance between two pointers, and a remainder, are no addresses.
             (BinaryOp::Sub, _) if is_address(left) && is_address(right) => {}
             (BinaryOp::URem | BinaryOp::SRem, _) | (BinaryOp::And, Some(0..=0xffff)) => {}
-            (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr | BinaryOp::UDiv | BinaryOp::SDiv, _) => self.compute(inst, &[left], Offsets::ANY),
+            (BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr | BinaryOp::UDiv | BinaryOp::SDiv, _) => {
+                self.compute(inst, &[left], Offsets::ANY)
+            }
             _ => self.compute(inst, &[left, right], Offsets::ANY),
         }
     }
@@ -205,7 +235,9 @@ impl Reader<'_, '_> {
     /// Whether a number is put together from narrower ones, in which no address is followed.
     fn is_made_of_parts(&self, number: Value, depth: u32) -> bool {
         match number.as_inst().filter(|_| depth < 4).map(|inst| (self.body[inst].op, self.body.operands(inst))) {
-            Some((Op::Binary(BinaryOp::Or), &[left, right])) => [left, right].iter().all(|&part| self.is_made_of_parts(part, depth + 1)),
+            Some((Op::Binary(BinaryOp::Or), &[left, right])) => {
+                [left, right].iter().all(|&part| self.is_made_of_parts(part, depth + 1))
+            }
             Some((Op::Binary(BinaryOp::Shl), &[part, _])) => self.is_made_of_parts(part, depth + 1),
             Some((Op::Cast(CastOp::ZExt), _)) => depth > 0,
             _ => false,
@@ -230,12 +262,19 @@ impl Reader<'_, '_> {
     /// `*to++ = *from++` on bytes may move a whole address, as a home-made `memcpy` or `swap` does.
     fn copy_byte(&mut self, byte: Value, address: Value) {
         let body = self.body;
-        let source_of = |value: Value| value.as_inst().filter(|&load| matches!(body[load].op, Op::Load(_))).map(|load| body.operands(load)[0]);
+        let source_of = |value: Value| {
+            value.as_inst().filter(|&load| matches!(body[load].op, Op::Load(_))).map(|load| body.operands(load)[0])
+        };
         let Some(source) = source_of(byte) else { return };
         let sources: Vec<_> = match self.private_variable(source) {
             Some(_) => {
-                let stores = body.insts().filter(|&inst| matches!(body[inst].op, Op::Store(_)) && body.operands(inst)[1] == source);
-                stores.filter_map(|store| source_of(body.operands(store)[0])).filter(|&it| self.private_variable(it).is_none()).collect()
+                let stores = body
+                    .insts()
+                    .filter(|&inst| matches!(body[inst].op, Op::Store(_)) && body.operands(inst)[1] == source);
+                stores
+                    .filter_map(|store| source_of(body.operands(store)[0]))
+                    .filter(|&it| self.private_variable(it).is_none())
+                    .collect()
             }
             None => vec![source],
         };
@@ -257,7 +296,11 @@ impl Reader<'_, '_> {
         let mut argument = |&value: &Value| Argument { node: self.value(value), number: module.as_unsigned(value) };
         let arguments = call.arguments.iter().map(&mut argument).collect();
         let result = if self.carries(body[inst].ty) { self.own(inst) } else { Node::EMPTY };
-        let callee = if crate::library::named_function(module, call.callee).is_some() { None } else { Some(self.value(call.callee)) };
+        let callee = if crate::library::named_function(module, call.callee).is_some() {
+            None
+        } else {
+            Some(self.value(call.callee))
+        };
         self.solver.add_site(Site::new(self.function, inst, arguments, result, callee));
     }
 
@@ -266,7 +309,10 @@ impl Reader<'_, '_> {
         use Intrinsic::*;
         let (module, ty) = (self.module, self.body[inst].ty);
         match (intrinsic, arguments) {
-            (Memcpy | MemcpyInline | Memmove | MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic, &[to, from, size, ..]) => {
+            (
+                Memcpy | MemcpyInline | Memmove | MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic,
+                &[to, from, size, ..],
+            ) => {
                 let (to, from) = (self.address(to), self.address(from));
                 self.solver.copy_memory(to, from, module.as_unsigned(size));
             }
@@ -291,15 +337,30 @@ impl Reader<'_, '_> {
                 let from = self.value(value);
                 self.store(from, address, Offsets::ANY);
             }
-            (ThreadlocalAddress | LaunderInvariantGroup | StripInvariantGroup | SsaCopy | Expect | PtrAnnotation, &[value, ..]) => {
+            (
+                ThreadlocalAddress | LaunderInvariantGroup | StripInvariantGroup | SsaCopy | Expect | PtrAnnotation,
+                &[value, ..],
+            ) => {
                 self.compute(inst, &[value], Offsets::ZERO);
             }
             (Ptrmask, &[pointer, _]) => self.compute(inst, &[pointer], Offsets::ANY),
-            (Memset | MemsetInline | VaEnd | LifetimeStart | LifetimeEnd | InvariantStart | InvariantEnd | Assume | Prefetch, _)
-            | (Objectsize | IsConstant | FakeUse | Stacksave | Stackrestore | VarAnnotation | TypeTest | PublicTypeTest, _) => {}
-            _ if arguments.iter().any(|&it| module.types.address_space(module.type_of(self.body, it)).is_some()) => return false,
+            (
+                Memset | MemsetInline | VaEnd | LifetimeStart | LifetimeEnd | InvariantStart | InvariantEnd | Assume
+                | Prefetch,
+                _,
+            )
+            | (
+                Objectsize | IsConstant | FakeUse | Stacksave | Stackrestore | VarAnnotation | TypeTest
+                | PublicTypeTest,
+                _,
+            ) => {}
+            _ if arguments.iter().any(|&it| module.types.address_space(module.type_of(self.body, it)).is_some()) => {
+                return false;
+            }
             _ if module.types.is_pointer(ty) => return false,
-            _ if self.carries(ty) && !pointee_ir::typing::holds_floats(&module.types, ty) => self.compute(inst, arguments, Offsets::ANY),
+            _ if self.carries(ty) && !pointee_ir::typing::holds_floats(&module.types, ty) => {
+                self.compute(inst, arguments, Offsets::ANY)
+            }
             _ => {}
         }
         true

@@ -1,6 +1,6 @@
 //! What passes between a call and the functions that it reaches.
 
-use pointee_ir::{Global, Inst, Module, Type, TypeKind};
+use pointee_ir::{Global, Inst, Module, Signature, Type, TypeKind};
 use smallvec::SmallVec;
 
 use super::Object;
@@ -30,7 +30,13 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn new(function: Global, inst: Inst, arguments: SmallVec<Argument, 2>, result: Node, callee: Option<Node>) -> Self {
+    pub fn new(
+        function: Global,
+        inst: Inst,
+        arguments: SmallVec<Argument, 2>,
+        result: Node,
+        callee: Option<Node>,
+    ) -> Self {
         Self { function, inst, arguments, result, callee, is_callback: false }
     }
 
@@ -40,7 +46,11 @@ impl Site {
 
     /// Whether the call gives a function what it takes. Programs do pass more than that, and numbers for pointers.
     pub fn fits(&self, module: &Module, function: Global) -> bool {
-        let params = &module.types.signature(module[function].content).expect("it is a function").params;
+        let Signature { result, params, .. } =
+            module.types.signature(module[function].content).expect("it is a function");
+        if *result == Type::VOID && !self.is_callback && self.result != Node::EMPTY {
+            return false;
+        }
         if self.is_callback || params.len() > self.arguments.len() {
             return params.len() <= self.arguments.len();
         }
@@ -50,7 +60,11 @@ impl Site {
 
     pub fn argument_types<'m>(&self, module: &'m Module) -> impl Iterator<Item = Type> + use<'m> {
         let body = module.body(self.function).expect("the call is in a body");
-        body.call(self.inst).expect("it is a call").arguments.iter().map(move |&argument| module.type_of(body, argument))
+        body.call(self.inst)
+            .expect("it is a call")
+            .arguments
+            .iter()
+            .map(move |&argument| module.type_of(body, argument))
     }
 
     pub fn argument_count(&self) -> usize {
@@ -61,7 +75,9 @@ impl Site {
 impl Solver<'_> {
     pub fn add_site(&mut self, site: Site) {
         let callee = self.module.body(site.function).expect("the call is in a body").operands(site.inst)[0];
-        let is_assembly = || self.module.constants.get(callee).is_some_and(|it| matches!(it.kind, pointee_ir::ConstKind::InlineAsm(_)));
+        let is_assembly = || {
+            self.module.constants.get(callee).is_some_and(|it| matches!(it.kind, pointee_ir::ConstKind::InlineAsm(_)))
+        };
         match site.callee {
             None => self.bind(&site, library::named_function(self.module, callee).expect("the call names it")),
             Some(_) if is_assembly() => self.escape(&site),
@@ -93,7 +109,8 @@ impl Solver<'_> {
 
     fn bind(&mut self, site: &Site, function: Global) {
         let (name, block) = (self.module[function].name(), Object::Heap(site.function, site.inst));
-        let allocator = Allocator::named(name).filter(|_| !self.module[function].linkage.is_local() || name.starts_with(b"_R"));
+        let allocator =
+            Allocator::named(name).filter(|_| !self.module[function].linkage.is_local() || name.starts_with(b"_R"));
         if let Some(frame) = &self.frames[function] {
             for (position, argument) in site.arguments.iter().enumerate() {
                 self.graph.copy(argument.node, frame.param(position));
@@ -135,7 +152,8 @@ impl Solver<'_> {
             // A library function that a library calls back does not call back in turn, so that this ends.
             Effect::Call { .. } if site.is_callback => self.escape(site),
             Effect::Call { callee, ref arguments } => {
-                let arguments = arguments.iter().map(|&term| Argument { node: self.term(site, term), number: None }).collect();
+                let arguments =
+                    arguments.iter().map(|&term| Argument { node: self.term(site, term), number: None }).collect();
                 let callee = Some(site.argument(callee).node);
                 self.add_site(Site { arguments, result: Node::UNSEEN, callee, is_callback: true, ..*site });
             }

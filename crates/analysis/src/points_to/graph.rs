@@ -90,8 +90,13 @@ struct Range {
 
 /// What the graph has found, and needs the module for.
 pub(super) enum Event {
-    Called { site: u32, function: Global },
-    CalledUnknown { site: u32 },
+    Called {
+        site: u32,
+        function: Global,
+    },
+    CalledUnknown {
+        site: u32,
+    },
     /// Code out of sight may call a function.
     Exposed(Global),
 }
@@ -134,7 +139,8 @@ impl Graph {
         for _ in [ObjectId::UNKNOWN, ObjectId::SLOTS] {
             graph.object(None, None);
         }
-        graph.nodes[1] = NodeData { set: SmallVec::from([Location::UNKNOWN]), done: 1, has_unknown: true, ..NodeData::default() };
+        graph.nodes[1] =
+            NodeData { set: SmallVec::from([Location::UNKNOWN]), done: 1, has_unknown: true, ..NodeData::default() };
         graph
     }
 
@@ -147,7 +153,17 @@ impl Graph {
         let (id, start) = (ObjectId(self.objects.len() as u32), Location(self.locations.len() as u32));
         self.locations.push((id, Offsets::ZERO));
         let (words, ranges) = (Vec::new(), Vec::new());
-        self.objects.push(ObjectData { object, function: None, size, is_constant: false, vtable: None, has_escaped: false, start, words, ranges });
+        self.objects.push(ObjectData {
+            object,
+            function: None,
+            size,
+            is_constant: false,
+            vtable: None,
+            has_escaped: false,
+            start,
+            words,
+            ranges,
+        });
         id
     }
 
@@ -226,7 +242,11 @@ impl Graph {
                 return;
             }
             let (is_function, functions) = (object.function.is_some(), usize::from(data.functions));
-            let is_full = if is_function { functions >= Detail::MOST_FUNCTIONS } else { data.set.len() - functions >= self.detail.most_locations() };
+            let is_full = if is_function {
+                functions >= Detail::MOST_FUNCTIONS
+            } else {
+                data.set.len() - functions >= self.detail.most_locations()
+            };
             if is_full || is_implied && !object.is_constant && !is_function {
                 self.escaping.push(location);
                 return self.insert(node, Location::UNKNOWN);
@@ -322,7 +342,9 @@ impl Graph {
                 }
             }
             Rule::Call { site } if is_unknown => self.events.push(Event::CalledUnknown { site }),
-            Rule::Call { site } => self.events.extend(self.data(object).function.map(|function| Event::Called { site, function })),
+            Rule::Call { site } => {
+                self.events.extend(self.data(object).function.map(|function| Event::Called { site, function }))
+            }
         }
     }
 

@@ -44,7 +44,7 @@ impl Detail {
     /// How many other locations a set holds before it overflows.
     fn most_locations(self) -> usize {
         match self {
-            Self::Calls => 32,
+            Self::Calls => 16,
             Self::Objects => 64,
         }
     }
@@ -100,7 +100,8 @@ impl PointsTo {
             (ValueKind::Param(param), Some((_, frame))) => Some(frame.param(param.index())),
             _ => {
                 let addresses = values::constant_addresses(module, base);
-                let places = addresses.iter().flatten().map(|&(global, own)| (Object::Global(global), own.plus(offsets)));
+                let places =
+                    addresses.iter().flatten().map(|&(global, own)| (Object::Global(global), own.plus(offsets)));
                 return Targets { places: places.collect(), is_open: addresses.contains(&None) };
             }
         };
@@ -150,7 +151,9 @@ impl PointsTo {
         };
         let meets = |&(object, offsets): &(Object, Offsets)| {
             b.places.iter().any(|&(other, theirs)| {
-                other == object && offsets.overlaps(a_size, theirs, b_size) || self.is_renamed(module, object, other) || self.is_renamed(module, other, object)
+                other == object && offsets.overlaps(a_size, theirs, b_size)
+                    || self.is_renamed(module, object, other)
+                    || self.is_renamed(module, other, object)
             })
         };
         reaches(a, b) || reaches(b, a) || a.places.iter().any(meets)
@@ -161,6 +164,7 @@ impl PointsTo {
         let (Object::Heap(wrapper, call), Object::Heap(function, inst)) = (inner, outer) else { return false };
         let wrappers = &self.wrappers;
         let callee = || crate::library::named_function(module, module.body(function)?.operands(inst)[0]);
-        wrappers.get(&wrapper).is_some_and(|calls| calls.contains(&call)) && callee().is_none_or(|callee| wrappers.contains_key(&callee))
+        wrappers.get(&wrapper).is_some_and(|calls| calls.contains(&call))
+            && callee().is_none_or(|callee| wrappers.contains_key(&callee))
     }
 }

@@ -1,7 +1,7 @@
 //! The module's globals and constants as constraints, and the loop that binds calls as their callees are found.
 
 use foldhash::{HashMap, HashSet};
-use pointee_ir::{BinaryOp, ConstKind, Global, GlobalKind, Inst, Linkage, Module, Op, SecondaryMap, Type, Value, ValueKind};
+use pointee_ir::{ConstKind, Global, GlobalKind, Inst, Linkage, Module, SecondaryMap, Type, Value};
 use smallvec::SmallVec;
 
 use super::calls::Site;
@@ -110,7 +110,10 @@ impl<'m> Solver<'m> {
 
     fn read_initializers(&mut self) {
         for (global, data) in self.module.globals() {
-            let Some((object, initializer)) = self.globals[global].zip(data.variable().and_then(|it| it.initializer)) else { continue };
+            let Some((object, initializer)) = self.globals[global].zip(data.variable().and_then(|it| it.initializer))
+            else {
+                continue;
+            };
             let mut entries = Vec::new();
             self.flatten(initializer, 0, &mut entries);
             for &(offset, location) in &entries {
@@ -142,7 +145,8 @@ impl<'m> Solver<'m> {
         match module.constants.get(constant).map(|data| (data.ty, &data.kind)) {
             Some((ty, ConstKind::Aggregate(members))) => {
                 let offsets = module.layout(ty).map_or(&[][..], |layout| &layout.offsets);
-                let stride = members.first().and_then(|&first| module.size_of(module.constant_type(first))).unwrap_or(0);
+                let stride =
+                    members.first().and_then(|&first| module.size_of(module.constant_type(first))).unwrap_or(0);
                 for (index, &member) in members.iter().enumerate() {
                     let own = offsets.get(index).copied().unwrap_or(stride.saturating_mul(index as u64));
                     self.flatten(member, offset.saturating_add(own), entries);
@@ -153,7 +157,9 @@ impl<'m> Solver<'m> {
                     self.flatten(lane, offset.saturating_add(index * self.word), entries);
                 }
             }
-            _ => entries.extend(self.addresses(constant).into_iter().map(|it| (offset.min(i32::MAX as u64) as i32, it))),
+            _ => {
+                entries.extend(self.addresses(constant).into_iter().map(|it| (offset.min(i32::MAX as u64) as i32, it)))
+            }
         }
     }
 
@@ -205,10 +211,14 @@ impl<'m> Solver<'m> {
             let takes_addresses = || module.types[data.content].parts().any(|part| module.types.is_pointer(part));
             let is_system = data.is_reserved()
                 || name.starts_with(b"__")
-                || ["_ZNSt", "_ZNKSt", "_ZSt", "_ZNS", "_ZNKS", "_Zd", "_Unwind_"].iter().any(|start| name.starts_with(start.as_bytes()))
+                || ["_ZNSt", "_ZNKSt", "_ZSt", "_ZNS", "_ZNKS", "_Zd", "_Unwind_"]
+                    .iter()
+                    .any(|start| name.starts_with(start.as_bytes()))
                 || library::effects(name).is_some()
                 || Allocator::named(name).is_some();
-            let is_mathematical = module.types[data.content].parts().any(|part| module.types.float_kind(part).is_some()) && !takes_addresses();
+            let is_mathematical =
+                module.types[data.content].parts().any(|part| module.types.float_kind(part).is_some())
+                    && !takes_addresses();
             data.function().is_some() && data.is_declaration() && !is_system && !is_mathematical
         };
         module.find("main").and_then(|main| module.body(main)).is_none() || module.globals().any(is_foreign)
@@ -219,25 +229,40 @@ impl<'m> Solver<'m> {
         for (global, data) in module.globals() {
             let is_named_outside = is_open && !data.linkage.is_local() || data.name() == "main";
             match &data.kind {
-                &GlobalKind::IFunc { resolver } => library::named_function(module, resolver).into_iter().for_each(|it| self.expose(it)),
+                &GlobalKind::IFunc { resolver } => {
+                    library::named_function(module, resolver).into_iter().for_each(|it| self.expose(it))
+                }
                 _ if let Some(function) = library::named_function(module, global.into()) => {
                     // The library calls the program's own `malloc` or `operator new`.
-                    if is_named_outside || Allocator::named(data.name()).is_some() || library::effects(data.name()).is_some() && !data.linkage.is_local() {
+                    if is_named_outside
+                        || Allocator::named(data.name()).is_some()
+                        || library::effects(data.name()).is_some() && !data.linkage.is_local()
+                    {
                         self.expose(function);
                     }
                 }
                 // Other code stores a vtable's address as this module's constructors do.
-                _ if is_named_outside && let Some(object) = self.globals[global] && let Some(entries) = &self.graph.data(object).vtable => {
+                _ if is_named_outside
+                    && let Some(object) = self.globals[global]
+                    && let Some(entries) = &self.graph.data(object).vtable =>
+                {
                     let is_function = |entry| self.graph.data(self.graph.parts(entry).0).function.is_some();
                     // Itanium's address points follow the pointers to `type_info`.
-                    let points = entries.iter().filter(|&&(_, entry)| !is_function(entry)).map(|&(offset, _)| i64::from(offset) + self.word as i64);
+                    let points = entries
+                        .iter()
+                        .filter(|&&(_, entry)| !is_function(entry))
+                        .map(|&(offset, _)| i64::from(offset) + self.word as i64);
                     let first = if data.name().starts_with(b"_ZT") { 2 * self.word as i64 } else { 0 };
                     for point in points.chain([first]).collect::<Vec<_>>() {
                         let location = self.graph.location(object, Offsets::exactly(point));
                         self.graph.insert(Node::UNSEEN, location);
                     }
                 }
-                _ if is_named_outside || data.is_declaration() || data.linkage == Linkage::Appending || !data.section.is_empty() => {
+                _ if is_named_outside
+                    || data.is_declaration()
+                    || data.linkage == Linkage::Appending
+                    || !data.section.is_empty() =>
+                {
                     let address = self.constant(global.into());
                     self.graph.copy(address, Node::UNSEEN);
                 }

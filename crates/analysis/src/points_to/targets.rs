@@ -23,28 +23,46 @@ pub struct Call {
     pub is_complete: bool,
 }
 
-/// The types of a call's arguments, as far as they decide which of the escaped functions it is meant for.
-type Shape = Vec<Type>;
+/// The types of a call, as far as they decide which of the escaped functions it is meant for.
+#[derive(PartialEq, Eq, Hash)]
+struct Shape {
+    /// None if the call makes no use of a result.
+    result: Option<Type>,
+    arguments: Vec<Type>,
+}
 
 fn erased(module: &Module, ty: Type) -> Type {
     if module.types.is_pointer(ty) { Type::PTR } else { ty }
 }
 
-fn shape_of(module: &Module, site: &Site) -> Shape {
-    if site.is_callback { vec![Type::PTR; site.argument_count()] } else { site.argument_types(module).map(|ty| erased(module, ty)).collect() }
+impl Shape {
+    fn of(module: &Module, site: &Site) -> Self {
+        if site.is_callback {
+            return Self { result: None, arguments: vec![Type::PTR; site.argument_count()] };
+        }
+        let result = module.body(site.function).expect("the call is in a body")[site.inst].ty;
+        let arguments = site.argument_types(module).map(|ty| erased(module, ty)).collect();
+        Self { result: (result != Type::VOID).then(|| erased(module, result)), arguments }
+    }
+
+    fn suits(&self, module: &Module, function: Global) -> bool {
+        let signature = module.types.signature(module[function].content).expect("it is a function");
+        let (given, taken) = (self.arguments.len(), signature.params.len());
+        (given == taken || signature.variadic && given > taken)
+            && self.result.is_none_or(|result| result == erased(module, signature.result))
+            && signature.params.iter().zip(&self.arguments).all(|(&param, &ty)| erased(module, param) == ty)
+    }
 }
 
-fn takes(module: &Module, function: Global, shape: &[Type]) -> bool {
-    let signature = module.types.signature(module[function].content).expect("it is a function");
-    let has_room = if signature.variadic { shape.len() >= signature.params.len() } else { shape.len() == signature.params.len() };
-    has_room && signature.params.iter().zip(shape).all(|(&param, &ty)| erased(module, param) == ty)
-}
+/// Where more functions than this meet unknown ones, their flow says little, and their types decide.
+const FEW_FUNCTIONS: usize = 16;
 
 impl Solver<'_> {
     /// In the module's order.
     pub fn calls(&self) -> Vec<Call> {
         let (module, graph) = (self.module, &self.graph);
-        let mut escaped: Vec<_> = graph.objects.iter().filter(|data| data.has_escaped).filter_map(|data| data.function).collect();
+        let mut escaped: Vec<_> =
+            graph.objects.iter().filter(|data| data.has_escaped).filter_map(|data| data.function).collect();
         for &location in &graph.escaped_vtables {
             if let (ObjectId::SLOTS, offsets) = graph.parts(location) {
                 escaped.extend(self.slots(offsets));
@@ -59,14 +77,22 @@ impl Solver<'_> {
                 let (object, _) = graph.parts(location);
                 location == Location::UNKNOWN || object == ObjectId::SLOTS || graph.data(object).function.is_some()
             };
-            let key = (shape_of(module, site), set.iter().filter(is_code).copied().collect());
+            let key = (Shape::of(module, site), set.iter().filter(is_code).copied().collect());
             let targets = lists.entry(key).or_insert_with_key(|(shape, locations)| {
+                let is_vague = locations.len() > FEW_FUNCTIONS && locations.contains(&Location::UNKNOWN);
+                let fits = |&function: &Global| {
+                    if is_vague { shape.suits(module, function) } else { site.fits(module, function) }
+                };
                 let mut targets = Vec::new();
                 for &location in locations {
                     match graph.parts(location) {
-                        _ if location == Location::UNKNOWN => targets.extend(escaped.iter().filter(|&&it| takes(module, it, shape))),
-                        (ObjectId::SLOTS, offsets) => targets.extend(self.slots(offsets).filter(|&it| takes(module, it, shape))),
-                        (object, _) => targets.extend(graph.data(object).function.filter(|&it| site.fits(module, it))),
+                        _ if location == Location::UNKNOWN => {
+                            targets.extend(escaped.iter().filter(|&&it| shape.suits(module, it)))
+                        }
+                        (ObjectId::SLOTS, offsets) => {
+                            targets.extend(self.slots(offsets).filter(|&it| shape.suits(module, it)))
+                        }
+                        (object, _) => targets.extend(graph.data(object).function.filter(fits)),
                     }
                 }
                 targets.sort_unstable();
@@ -76,7 +102,13 @@ impl Solver<'_> {
                 list
             });
             let Site { function, inst, is_callback, .. } = *site;
-            calls.push(Call { function, inst, is_callback, targets: targets.clone(), is_complete: !set.contains(&Location::UNKNOWN) });
+            calls.push(Call {
+                function,
+                inst,
+                is_callback,
+                targets: targets.clone(),
+                is_complete: !set.contains(&Location::UNKNOWN),
+            });
         }
         calls
     }
@@ -87,7 +119,8 @@ impl Solver<'_> {
         graph.escaped_vtables.iter().flat_map(move |&location| {
             let (vtable, point) = graph.parts(location);
             let entries = graph.data(vtable).vtable.iter().flatten();
-            let read = entries.filter(move |&&(offset, _)| point.plus(offsets).overlaps(1, Offsets::exactly(offset.into()), 1));
+            let read = entries
+                .filter(move |&&(offset, _)| point.plus(offsets).overlaps(1, Offsets::exactly(offset.into()), 1));
             read.filter_map(|&(_, entry)| graph.data(graph.parts(entry).0).function)
         })
     }

@@ -1,9 +1,9 @@
 //! Looking through the instructions that only rename or move a pointer.
 
-use smallvec::SmallVec;
 use fixedbitset::FixedBitSet;
 use pointee_ir::typing::{self, GepOffset};
-use pointee_ir::{Body, CastOp, Inst, Module, Op, Type, TypeKind, Value, BinaryOp, ConstKind, Global, GlobalKind};
+use pointee_ir::{BinaryOp, Body, CastOp, ConstKind, Global, GlobalKind, Inst, Module, Op, Type, TypeKind, Value};
+use smallvec::SmallVec;
 
 use super::offsets::Offsets;
 
@@ -63,7 +63,9 @@ pub(super) fn private_variables(module: &Module, body: &Body) -> FixedBitSet {
     let holds = |variable: Inst, ty| matches!(body[variable].op, Op::Alloca { allocated, .. } if allocated == ty);
     for inst in body.insts() {
         for (position, operand) in body.operands(inst).iter().enumerate() {
-            let Some(variable) = operand.as_inst().filter(|variable| private.contains(variable.index())) else { continue };
+            let Some(variable) = operand.as_inst().filter(|variable| private.contains(variable.index())) else {
+                continue;
+            };
             let is_whole = match body[inst].op {
                 Op::Load(_) => holds(variable, body[inst].ty),
                 Op::Store(_) => position == 1 && holds(variable, module.type_of(body, body.operands(inst)[0])),
@@ -86,7 +88,9 @@ pub(super) fn constant_addresses(module: &Module, mut constant: Value) -> SmallV
     }
     let (operands, by) = match module.constants.get(constant).map(|data| &data.kind) {
         None => return SmallVec::new(),
-        Some(&ConstKind::DsoLocalEquivalent(global) | &ConstKind::NoCfi(global)) => return constant_addresses(module, global.into()),
+        Some(&ConstKind::DsoLocalEquivalent(global) | &ConstKind::NoCfi(global)) => {
+            return constant_addresses(module, global.into());
+        }
         Some(ConstKind::Expr(expr)) => match expr.op {
             Op::Gep { source } => (&expr.operands[..1], gep_offsets(module, source, &expr.operands[1..])),
             Op::Cast(_) => (&expr.operands[..], Offsets::ZERO),

@@ -42,11 +42,19 @@ struct Question {
 }
 
 impl Question {
-    fn ask<T: Display + Serialize>(self, console: &Console, ask: impl Fn(&Analysis<'_>, &str) -> Result<T>) -> Result<Status> {
+    fn ask<T: Display + Serialize>(
+        self,
+        console: &Console,
+        ask: impl Fn(&Analysis<'_>, &str) -> Result<T>,
+    ) -> Result<Status> {
         let hints = self.hints.open()?;
         self.inputs.with_module(console, |module| {
             let answer = ask(&module.analyse_with(&hints)?, &self.path)?;
-            let text = if self.json { serde_json::to_string(&answer).expect("an answer is plain data") + "\n" } else { answer.to_string() };
+            let text = if self.json {
+                serde_json::to_string(&answer).expect("an answer is plain data") + "\n"
+            } else {
+                answer.to_string()
+            };
             output::write(console, None, |out| out.write_all(text.as_bytes()).map_err(output::failed))
         })
     }

@@ -94,14 +94,21 @@ impl Module {
         let (ir, speller) = (&*self.ir, Speller::new(&self.ir));
         let functions = ir.globals().filter(|(_, data)| data.function().is_some() && !data.is_reserved());
         let functions: Vec<_> = functions.map(|(global, _)| global).collect();
-        let positions: SecondaryMap<Global, Option<usize>> = functions.iter().enumerate().map(|(at, &it)| (it, Some(at))).collect();
+        let positions: SecondaryMap<Global, Option<usize>> =
+            functions.iter().enumerate().map(|(at, &it)| (it, Some(at))).collect();
         let describe = |&function: &Global| {
             let mut calls = Vec::new();
             if let Some(body) = ir.body(function) {
                 for (index, inst) in body.insts().filter(|&inst| !matches!(body[inst].op, Op::Debug(_))).enumerate() {
                     let callee = body.call(inst).and_then(|call| positions[named_function(ir, call.callee)?]);
                     let line = || ir.source_line(body, inst).map(SourceLine::new);
-                    calls.extend(callee.map(|targets| Call { index, kind: CallKind::Direct, targets, complete: true, line: line() }));
+                    calls.extend(callee.map(|targets| Call {
+                        index,
+                        kind: CallKind::Direct,
+                        targets,
+                        complete: true,
+                        line: line(),
+                    }));
                 }
             }
             Node {
@@ -112,14 +119,17 @@ impl Module {
                 calls,
             }
         };
-        let (mut indirect, mut nodes) =
-            rayon::join(|| points_to::indirect_calls(ir), || functions.par_iter().with_min_len(64).map(describe).collect::<Vec<_>>());
+        let (mut indirect, mut nodes) = rayon::join(
+            || points_to::indirect_calls(ir),
+            || functions.par_iter().with_min_len(64).map(describe).collect::<Vec<_>>(),
+        );
 
         let mut lists: Vec<_> = (0..functions.len()).map(|position| vec![position]).collect();
         let mut known = HashMap::default();
         indirect.sort_by_key(|call| positions[call.function]);
         for calls in indirect.chunk_by(|a, b| a.function == b.function) {
-            let (body, caller) = ir.body(calls[0].function).zip(positions[calls[0].function]).expect("the call is in a function");
+            let (body, caller) =
+                ir.body(calls[0].function).zip(positions[calls[0].function]).expect("the call is in a function");
             let real = body.insts().filter(|&inst| !matches!(body[inst].op, Op::Debug(_)));
             let indices: SecondaryMap<_, _> = real.enumerate().map(|(index, inst)| (inst, index)).collect();
             for call in calls {
@@ -130,7 +140,13 @@ impl Module {
                 });
                 let kind = if call.is_callback { CallKind::Callback } else { CallKind::Indirect };
                 let line = ir.source_line(body, call.inst).map(SourceLine::new);
-                nodes[caller].calls.push(Call { index: indices[call.inst], kind, targets, complete: call.is_complete, line });
+                nodes[caller].calls.push(Call {
+                    index: indices[call.inst],
+                    kind,
+                    targets,
+                    complete: call.is_complete,
+                    line,
+                });
             }
             nodes[caller].calls.sort_by_key(|call| call.index);
         }
@@ -199,7 +215,11 @@ impl CallGraph {
         let mut queue = VecDeque::from([start]);
         callers[start] = Some(start);
         while let Some(caller) = queue.pop_front() {
-            for call in self.functions[caller].calls.iter().filter(|call| !std::mem::replace(&mut is_walked[call.targets], true)) {
+            for call in self.functions[caller]
+                .calls
+                .iter()
+                .filter(|call| !std::mem::replace(&mut is_walked[call.targets], true))
+            {
                 for &callee in &self.lists[call.targets] {
                     if callers[callee].is_none() {
                         callers[callee] = Some(caller);
@@ -214,7 +234,8 @@ impl CallGraph {
     /// The graph of some functions, in that order, with the calls that may go between them or out of sight.
     pub fn among(&self, functions: &[usize]) -> Self {
         let positions: HashMap<_, _> = functions.iter().enumerate().map(|(new, &old)| (old, new)).collect();
-        let (mut lists, mut moved): (Vec<_>, _) = ((0..functions.len()).map(|it| vec![it]).collect(), positions.clone());
+        let (mut lists, mut moved): (Vec<_>, _) =
+            ((0..functions.len()).map(|it| vec![it]).collect(), positions.clone());
         let mut nodes: Vec<_> = functions.iter().map(|&function| self.functions[function].clone()).collect();
         for node in &mut nodes {
             node.calls.retain_mut(|call| {
@@ -222,7 +243,9 @@ impl CallGraph {
                     return false;
                 }
                 call.targets = *moved.entry(call.targets).or_insert_with(|| {
-                    lists.push(self.lists[call.targets].iter().filter_map(|target| positions.get(target)).copied().collect());
+                    lists.push(
+                        self.lists[call.targets].iter().filter_map(|target| positions.get(target)).copied().collect(),
+                    );
                     lists.len() - 1
                 });
                 !lists[call.targets].is_empty() || !call.complete

@@ -61,7 +61,8 @@ impl Analysis<'_> {
         let (named, extents): (Vec<Touch>, Vec<(Targets, u64)>) = match self.find(path)? {
             Target::Field(layout, place) => {
                 let named = self.field_accesses(&layout, place);
-                let extents = named.iter().map(|touch| (touch.targets.clone(), touch.size.unwrap_or(u64::MAX))).collect();
+                let extents =
+                    named.iter().map(|touch| (touch.targets.clone(), touch.size.unwrap_or(u64::MAX))).collect();
                 (named, extents)
             }
             Target::Value(value) if let Some(global) = value.value.as_global() => {
@@ -71,13 +72,19 @@ impl Analysis<'_> {
             _ => return Err(Error::NotFound(format!("`{path}` is neither a field nor a global"))),
         };
         let sets = self.sets();
-        let is_open = |(targets, _): &(Targets, u64)| targets.is_open || targets.places.iter().any(|&(it, _)| sets.has_escaped(it));
+        let is_open = |(targets, _): &(Targets, u64)| {
+            targets.is_open || targets.places.iter().any(|&(it, _)| sets.has_escaped(it))
+        };
         let complete = !extents.iter().any(is_open);
         // Nearly every access through an unknown pointer would count, so those are left to `complete`.
-        let mut places: Vec<_> = extents.iter().flat_map(|(targets, size)| targets.places.iter().map(move |&place| (place, *size))).collect();
+        let mut places: Vec<_> = extents
+            .iter()
+            .flat_map(|(targets, size)| targets.places.iter().map(move |&place| (place, *size)))
+            .collect();
         places.sort_unstable();
         places.dedup();
-        let known: Vec<_> = places.into_iter().map(|(place, size)| (Targets { places: vec![place], is_open: false }, size)).collect();
+        let known: Vec<_> =
+            places.into_iter().map(|(place, size)| (Targets { places: vec![place], is_open: false }, size)).collect();
         let mut found = self.touches(|_, _| true);
         let named: HashSet<_> = named.iter().map(|touch| (touch.function, touch.inst)).collect();
         found.retain_mut(|touch| {
@@ -111,7 +118,14 @@ impl Analysis<'_> {
             for inst in body.insts() {
                 for Side { address, reads, writes, size } in sides(ir, body, inst).into_iter().flatten() {
                     if is_wanted(function, inst) {
-                        found.push(Touch { function, inst, reads, writes, size, targets: sets.targets(ir, Some(function), address) });
+                        found.push(Touch {
+                            function,
+                            inst,
+                            reads,
+                            writes,
+                            size,
+                            targets: sets.targets(ir, Some(function), address),
+                        });
                     }
                 }
             }
@@ -126,7 +140,15 @@ impl Analysis<'_> {
         let body = self.ir.body(touch.function).expect("the access is in a body");
         let before = body.insts().take_while(|&other| other != inst);
         let index = before.filter(|&other| !matches!(body[other].op, Op::Debug(_))).count();
-        Access { function: function.id(), name: function.name(), index, reads, writes, size, line: function.local(inst).line() }
+        Access {
+            function: function.id(),
+            name: function.name(),
+            index,
+            reads,
+            writes,
+            size,
+            line: function.local(inst).line(),
+        }
     }
 }
 

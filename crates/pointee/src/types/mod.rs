@@ -35,13 +35,13 @@ mod walk;
 use std::sync::OnceLock;
 
 pub use accesses::{Access, Accesses};
-pub use objects::{Object, ObjectKind, Place, PointsTo};
 pub use explanation::{Explanation, Rival, Step};
 pub use facts::*;
 pub use filter::Filter;
 pub use hints::Hints;
 pub use json::{JSON_VERSION, json_schema, write_json};
 pub use listing::write_listing;
+pub use objects::{Object, ObjectKind, Place, PointsTo};
 use pointee_analysis::pointee::{self as recovery, Pointees};
 pub use pointee_analysis::pointee::{Confidence, Evidence};
 use pointee_analysis::points_to;
@@ -104,7 +104,15 @@ impl<'m> Analysis<'m> {
 
     fn new(ir: &'m ir::Module, pointees: Pointees) -> Self {
         let locals = (0..ir.global_bound()).map(|_| OnceLock::new()).collect();
-        Self { ir, pointees, speller: Speller::new(ir), locals, global_users: OnceLock::new(), calls: OnceLock::new(), sets: OnceLock::new() }
+        Self {
+            ir,
+            pointees,
+            speller: Speller::new(ir),
+            locals,
+            global_users: OnceLock::new(),
+            calls: OnceLock::new(),
+            sets: OnceLock::new(),
+        }
     }
 
     fn locals(&self, function: Global) -> &Locals {

@@ -102,7 +102,9 @@ impl Analysis<'_> {
     fn describe_object(&self, object: points_to::Object) -> Object {
         let local = |global, inst| Function { analysis: self, global }.local(inst);
         let (kind, value) = match object {
-            points_to::Object::Global(global) if self.ir[global].function().is_some() => (ObjectKind::Function, Value::global(self, global)),
+            points_to::Object::Global(global) if self.ir[global].function().is_some() => {
+                (ObjectKind::Function, Value::global(self, global))
+            }
             points_to::Object::Global(global) => (ObjectKind::Global, Value::global(self, global)),
             points_to::Object::Stack(function, inst) => (ObjectKind::Stack, local(function, inst)),
             points_to::Object::Heap(function, inst) => (ObjectKind::Heap, local(function, inst)),
@@ -112,7 +114,10 @@ impl Analysis<'_> {
             kind,
             id: value.function().map_or_else(|| value.id(), |function| format!("{}:{}", function.id(), value.id())),
             name: value.name(),
-            ty: value.allocation().map(|it| it.to_string()).or_else(|| Some(self.pointees.spell_type(self.ir, pointee()?))),
+            ty: value
+                .allocation()
+                .map(|it| it.to_string())
+                .or_else(|| Some(self.pointees.spell_type(self.ir, pointee()?))),
             line: value.line(),
             escaped: self.sets().has_escaped(object),
         }

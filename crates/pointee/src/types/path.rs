@@ -1,7 +1,7 @@
 //! How people name a function, value or field: `OWNER` or `OWNER:PART`.
 
-use pointee_analysis::pointee::{Slot, StructLayout};
 use pointee_analysis::mangling::demangled;
+use pointee_analysis::pointee::{Slot, StructLayout};
 use pointee_ir::{self as ir, Global, ValueKind};
 use pointee_text::Speller;
 
@@ -97,7 +97,8 @@ pub(crate) fn global_named(ir: &ir::Module, speller: &Speller<'_>, name: &str) -
     if let Some(global) = ir.find(symbol).filter(|_| !symbol.is_empty()) {
         return Ok(global);
     }
-    let (id, source_name) = (|global: Global| speller.value(None, global.into()), |global: Global| demangled(ir[global].name()));
+    let (id, source_name) =
+        (|global: Global| speller.value(None, global.into()), |global: Global| demangled(ir[global].name()));
     let is_named = |&global: &Global| id(global) == name || !name.is_empty() && source_name(global) == name;
     let found: Vec<_> = ir.order.iter().copied().filter(is_named).collect();
     match found[..] {

@@ -5,7 +5,7 @@ use std::fmt;
 use pointee_analysis::library::named_function;
 use pointee_analysis::mangling::demangled;
 use pointee_analysis::pointee::Slot;
-use pointee_ir::{self as ir, Body, Global, Inst, Op, Param, ValueKind};
+use pointee_ir::{self as ir, Body, Global, Inst, Param, ValueKind};
 
 use super::describe::Describer;
 use super::locals::{GlobalUsers, is_debug_info};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use pointee_ir::{Body, Call, ConstKind, Global, Inst, Module, Type, Value};
+use pointee_ir::{Body, Call, Global, Inst, Module, Type};
 use rayon::prelude::*;
 
 use crate::pointee::Pointees;

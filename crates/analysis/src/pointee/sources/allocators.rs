@@ -1,7 +1,7 @@
 //! Which functions allocate, and how many bytes a call asks for.
 
 use foldhash::{HashMap, HashSet};
-use pointee_ir::{AttrKind, BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, Type, Value};
+use pointee_ir::{BinaryOp, Body, CastOp, Global, Inst, Intrinsic, Module, Op, Type, Value};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
