@@ -2,6 +2,7 @@
 
 pub mod library;
 pub mod mangling;
+pub mod memory;
 pub mod pointee;
 pub mod points_to;
 pub mod provenance;

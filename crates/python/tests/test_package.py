@@ -43,6 +43,17 @@ def test_units_are_linked_and_typed_together(tmp_path):
         pointee.link(GET, tmp_path)
 
 
+def test_calls_and_pointers():
+    module = pointee.Module(
+        "@hook = global ptr @main\ndefine void @main() {\n %f = load ptr, ptr @hook\n call void %f()\n ret void\n}"
+    )
+    graph, analysis = module.call_graph(), module.analyse()
+    assert graph["lists"][graph["functions"][0]["calls"][0]["targets"]] == [0]
+    assert analysis.points_to("hook")["places"][0]["object"]["id"] == "@main"
+    assert analysis.may_alias("main:%f", "main") and not analysis.may_alias("main:%f", "hook")
+    assert [access["reads"] for access in analysis.accesses("hook")["accesses"]] == [True]
+
+
 def test_passes_and_provenance():
     module = pointee.Module(
         "define i1 @f(ptr %p) {\n %a = ptrtoint ptr %p to i64\n %z = icmp eq i64 %a, 0\n ret i1 %z\n}"

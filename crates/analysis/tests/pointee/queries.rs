@@ -56,7 +56,10 @@ fn byte_offsets_have_field_paths() {
         [("use", "element", 32, "1.1[2]"), ("use", "loaded", 32, "1.1[2]"), ("container_of", "outer", -8, "1")]
     {
         let (function, inst) = inst(&module, function, name);
-        let found = pointees.field_path(&module, function, inst).unwrap();
+        let found = match pointee_analysis::memory::accesses(&module, module.body(function).unwrap(), inst).next() {
+            Some(access) => pointees.accessed_field(&module, function, access).unwrap(),
+            None => pointees.gep_field(&module, function, inst, None).unwrap(),
+        };
         let found = (pointees.spell_type(&module, found.object), found.offset, found.path);
         assert_eq!(found, ("struct outer".into(), offset, path.into()), "{name}");
     }

@@ -119,3 +119,10 @@ module asm "second:"
 ; --
 !llvm.module.flags = !{!0}
 !0 = !{i32 4, !"key", i32 2}
+; == NVIDIA's library goes with any device
+target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-cuda"
+; --
+target datalayout = "e-i64:64-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-gpulibs"
+@v = global i32 1

@@ -40,7 +40,10 @@ impl Display for Kind {
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} {} [{}]", self.place, self.message, self.kind)?;
-        self.origins.iter().try_for_each(|origin| write!(f, "\n    from {origin}"))
+        for origin in &self.origins {
+            write!(f, "\n    from {origin}")?;
+        }
+        if self.objects.is_empty() { Ok(()) } else { write!(f, "\n    into {}", self.objects.join(", ")) }
     }
 }
 

@@ -86,6 +86,10 @@ pub struct Finding {
     /// For a round trip, the casts that the integer may come from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub origins: Vec<Place>,
+    /// For a round trip, the objects that the pointer may point into, as `@head` or `@push:%3`. A last `?` stands for
+    /// memory out of sight and the objects that have escaped.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<String>,
 }
 
 /// The sorts of finding.

@@ -1,5 +1,9 @@
 //! From the analyses' ids to a report of plain data.
 
+use std::cell::LazyCell;
+use std::ops::Deref;
+
+use pointee_analysis::points_to::{Object, PointsTo};
 use pointee_analysis::provenance::{self as analysis, Addresses, Bases, CaptureMap, Problem, Program, Site};
 use pointee_ir::{self as ir, Body, Global, Inst, Value};
 use pointee_text::Speller;
@@ -16,7 +20,10 @@ struct Survey<'a> {
 pub(crate) fn report(module: &ir::Module) -> Report {
     let program = Program::new(module);
     let survey = Survey { program: &program, speller: Speller::new(module) };
-    let findings = || analysis::lint(&program).iter().map(|finding| survey.finding(finding)).collect();
+    let findings = || {
+        let sets = LazyCell::new(|| PointsTo::new(module));
+        analysis::lint(&program).iter().map(|finding| survey.finding(finding, &sets)).collect()
+    };
     let facts = || {
         let map = CaptureMap::new(&program);
         let facts = |(function, body)| (survey.captures(&map, function, body), survey.arithmetic(function, body));
@@ -44,7 +51,7 @@ impl Survey<'_> {
         }
     }
 
-    fn finding(&self, finding: &analysis::Finding) -> Finding {
+    fn finding(&self, finding: &analysis::Finding, sets: &impl Deref<Target = PointsTo>) -> Finding {
         let casts = match &finding.problem {
             Problem::RoundTrip(origins) => &origins.casts[..],
             _ => &[],
@@ -57,7 +64,23 @@ impl Survey<'_> {
             place: self.place(finding.global, finding.inst, finding.value),
             message,
             origins: casts.map(|cast| self.place(cast.global, cast.inst, cast.result)).collect(),
+            objects: if let Problem::RoundTrip(_) = finding.problem { self.objects(finding, sets) } else { Vec::new() },
         }
+    }
+
+    fn objects(&self, finding: &analysis::Finding, sets: &PointsTo) -> Vec<String> {
+        let targets = sets.targets(self.program.module, Some(finding.global), finding.value);
+        let id = |global: Global| self.speller.value(None, global.into());
+        let spell = |&(object, _): &(Object, _)| match object {
+            Object::Global(global) => id(global),
+            Object::Stack(function, inst) | Object::Heap(function, inst) => {
+                format!("{}:{}", id(function), self.speller.value(Some(function), inst.into()))
+            }
+        };
+        let mut objects: Vec<_> = targets.places.iter().map(spell).collect();
+        objects.dedup();
+        objects.extend(targets.is_open.then(|| "?".into()));
+        objects
     }
 
     fn captures(&self, map: &CaptureMap<'_>, function: Global, body: &Body) -> Vec<Capture> {

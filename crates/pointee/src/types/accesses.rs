@@ -3,9 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashSet;
+use pointee_analysis::memory;
 use pointee_analysis::pointee::StructLayout;
 use pointee_analysis::points_to::{Object, Offsets, Targets};
-use pointee_ir::{self as ir, Body, Global, Inst, Intrinsic, Op};
+use pointee_ir::{Body, Global, Inst, Op};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -99,8 +100,8 @@ impl Analysis<'_> {
     /// The loads and stores that go to a field by the recovered types, be it inside another struct.
     pub(super) fn field_accesses(&self, layout: &StructLayout, place: usize) -> Vec<Touch> {
         let (ir, wanted) = (self.ir, (layout.ty, u64::from(layout.fields[place].index)));
-        self.touches(|function, inst| {
-            self.pointees.field_path(ir, function, inst).is_some_and(|path| {
+        self.touches(|function, access| {
+            self.pointees.accessed_field(ir, function, access).is_some_and(|path| {
                 let mut parent = Some(path.object);
                 path.indices.iter().any(|&index| {
                     let step = parent.map(|parent| (parent, index));
@@ -111,13 +112,14 @@ impl Analysis<'_> {
         })
     }
 
-    fn touches(&self, is_wanted: impl Fn(Global, Inst) -> bool + Sync) -> Vec<Touch> {
+    fn touches(&self, is_wanted: impl Fn(Global, memory::Access) -> bool + Sync) -> Vec<Touch> {
         let (ir, sets, is_wanted) = (self.ir, self.sets(), &is_wanted);
         let in_body = |(function, body): (Global, &Body)| {
             let mut found = Vec::new();
             for inst in body.insts() {
-                for Side { address, reads, writes, size } in sides(ir, body, inst).into_iter().flatten() {
-                    if is_wanted(function, inst) {
+                for access in memory::accesses(ir, body, inst) {
+                    if is_wanted(function, access) {
+                        let memory::Access { address, reads, writes, size, .. } = access;
                         found.push(Touch {
                             function,
                             inst,
@@ -150,36 +152,6 @@ impl Analysis<'_> {
             line: function.local(inst).line(),
         }
     }
-}
-
-/// What an instruction does through one address.
-struct Side {
-    address: ir::Value,
-    reads: bool,
-    writes: bool,
-    size: Option<u64>,
-}
-
-fn sides(ir: &ir::Module, body: &Body, inst: Inst) -> [Option<Side>; 2] {
-    use Intrinsic::*;
-    let stored = |ty| ir.layout(ty).map(|layout| layout.store_size());
-    let read = |address, size| Side { address, reads: true, writes: false, size };
-    let write = |address, size| Side { address, reads: false, writes: true, size };
-    let only = match (body[inst].op, body.operands(inst), ir.called_intrinsic(body, inst)) {
-        (Op::Load(_), &[address], _) => read(address, stored(body[inst].ty)),
-        (Op::Store(_), &[value, address], _) => write(address, stored(ir.type_of(body, value))),
-        (Op::AtomicRmw(..) | Op::CmpXchg { .. }, &[address, .., value], _) => {
-            Side { reads: true, ..write(address, stored(ir.type_of(body, value))) }
-        }
-        (_, &[_, to, from, size, ..], Some(Memcpy | MemcpyInline | Memmove)) => {
-            return [Some(read(from, ir.as_unsigned(size))), Some(write(to, ir.as_unsigned(size)))];
-        }
-        (_, &[_, to, _, size, ..], Some(Memset | MemsetInline)) => write(to, ir.as_unsigned(size)),
-        (_, &[_, address, ..], Some(MaskedLoad | MaskedGather | MaskedExpandload)) => read(address, None),
-        (_, &[_, _, address, ..], Some(MaskedStore | MaskedScatter | MaskedCompressstore)) => write(address, None),
-        _ => return [None, None],
-    };
-    [Some(only), None]
 }
 
 /// A line for each access.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use pointee_analysis::mangling::demangled;
+use pointee_analysis::memory::{self, Access};
 use pointee_analysis::pointee::{self as recovery, Allocator, Pointees, Recovered, Slot};
 use pointee_ir::{self as ir, Global, Inst, Op, Type, TypeKind, Value, ValueKind};
 use rayon::prelude::*;
@@ -161,13 +162,23 @@ impl<'a> Describer<'a> {
         })
     }
 
-    pub fn field_path(&mut self, function: Global, inst: Inst) -> Option<FieldPath> {
-        let found = self.analysis.pointees.field_path(self.analysis.ir, function, inst)?;
+    /// The field that a GEP selects or that an access reaches. `through` is what is done through the GEP.
+    pub fn field_path(&mut self, function: Global, inst: Inst, through: Option<Access>) -> Option<FieldPath> {
+        let Analysis { ir, pointees, .. } = self.analysis;
+        let body = ir.body(function)?;
+        let access = memory::accesses(ir, body, inst).next().or(through);
+        let found = match body[inst].op {
+            Op::Gep { .. } => pointees.gep_field(ir, function, inst, through)?,
+            _ => pointees.accessed_field(ir, function, access?)?,
+        };
         Some(FieldPath {
             object: self.ty(found.object),
             offset: found.offset,
             indices: found.indices,
             path: found.path,
+            reads: access.is_some_and(|access| access.reads),
+            writes: access.is_some_and(|access| access.writes),
+            size: access.and_then(|access| access.size),
         })
     }
 
@@ -232,6 +243,7 @@ impl<'a> Describer<'a> {
         };
         let Some(body) = ir.body(global) else { return facts };
         let is_gep = |value: Value| value.as_inst().is_some_and(|inst| matches!(body[inst].op, Op::Gep { .. }));
+        let through = accesses_by_address(ir, body, body.insts());
         for (inst, index) in body.insts().filter(|&inst| !matches!(body[inst].op, Op::Debug(_))).zip(0..) {
             let value = inst.into();
             if ir.types.is_pointer(body[inst].ty) {
@@ -242,13 +254,14 @@ impl<'a> Describer<'a> {
                 };
                 list.extend(self.slot(Slot::Inst(global, inst)).map(|answer| entries.of(value, index, answer)));
             }
-            match (body[inst].op, body.operands(inst)) {
-                (Op::Load(_) | Op::Store(_), &[.., address]) if is_gep(address) => {}
-                (Op::Load(_) | Op::Store(_) | Op::Gep { .. }, _) => {
-                    facts.fields.extend(self.field_path(global, inst).map(|path| entries.of(value, index, path)));
+            let line = || ir.source_line(body, inst).map(SourceLine::new);
+            match (body[inst].op, memory::accesses(ir, body, inst).next()) {
+                (_, Some(access)) if is_gep(access.address) => {}
+                (_, Some(_)) | (Op::Gep { .. }, _) => {
+                    let path = self.field_path(global, inst, through.get(&value).copied());
+                    facts.fields.extend(path.map(|path| Entry { line: line(), ..entries.of(value, index, path) }));
                 }
                 (Op::Call(_) | Op::Invoke(_), _) => {
-                    let line = || ir.source_line(body, inst).map(SourceLine::new);
                     let (allocation, call) = (self.allocation(global, inst), self.indirect_call(global, inst));
                     facts
                         .allocations
@@ -260,6 +273,20 @@ impl<'a> Describer<'a> {
         }
         facts
     }
+}
+
+/// For each address, the first access through it among some instructions, which reads and writes if any does.
+pub(super) fn accesses_by_address(
+    ir: &ir::Module,
+    body: &ir::Body,
+    insts: impl Iterator<Item = Inst>,
+) -> HashMap<Value, Access> {
+    let mut merged = HashMap::<Value, Access>::default();
+    for access in insts.flat_map(|inst| memory::accesses(ir, body, inst)) {
+        let known = merged.entry(access.address).or_insert(access);
+        (known.reads, known.writes) = (known.reads || access.reads, known.writes || access.writes);
+    }
+    merged
 }
 
 /// Names the values of one function.

@@ -89,8 +89,16 @@ pub struct FieldPath {
     pub offset: i64,
     /// The indices that a GEP over the struct takes after its first.
     pub indices: Vec<u64>,
-    /// As the source writes it, such as `inner.items[2].next`. A field without a name is its index.
+    /// As the source writes it, such as `inner.items[2].next` or `stats[?]`. A field without a name is its index, and
+    /// `a|b` joins bit-fields or members of a union that cannot be told apart. It is empty for the whole struct.
     pub path: String,
+    /// Whether the instruction reads it, or for a GEP whether one that uses it does.
+    pub reads: bool,
+    /// The same for writing.
+    pub writes: bool,
+    /// The bytes of that access, if there is one and they are constant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
 }
 
 /// What a call allocates on the heap.
@@ -171,7 +179,7 @@ pub struct Entry<T> {
     /// Its name in the source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// Where it is in the source. Only allocations, calls and globals have this.
+    /// Where it is in the source. Only fields, allocations, calls and globals have this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<SourceLine>,
     /// What is known.

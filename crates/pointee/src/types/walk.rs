@@ -245,7 +245,10 @@ impl Value<'_> {
 
     /// The field that a GEP selects, or that a load or store reaches.
     pub fn field(self) -> Option<FieldPath> {
-        Describer::new(self.analysis).field_path(self.function?, self.value.as_inst()?)
+        let (body, inst) = self.instruction()?;
+        let users = self.users().into_iter().filter_map(|user| user.value.as_inst());
+        let through = super::describe::accesses_by_address(self.analysis.ir, body, users).remove(&self.value);
+        Describer::new(self.analysis).field_path(self.function?, inst, through)
     }
 
     /// What a call allocates on the heap.

@@ -103,7 +103,9 @@ impl Walk<'_> {
     fn value(&mut self, unit: usize, value: Value) {
         match value.kind() {
             ValueKind::Global(global) => self.mention(Member { unit, global }),
-            ValueKind::Const(constant) if !self.seen_constants[unit].put(constant.index()) => {
+            // Reading the elements of a list may add constants.
+            ValueKind::Const(constant) if !self.seen_constants[unit].contains(constant.index()) => {
+                self.seen_constants[unit].grow_and_insert(constant.index());
                 let kind = &self.units[unit].module.constants[constant].kind;
                 for operand in kind.operands().iter().copied().chain(kind.global().map(Value::from)) {
                     self.value(unit, operand);

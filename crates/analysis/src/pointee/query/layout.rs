@@ -1,13 +1,10 @@
-//! The layouts of structs, and the field behind an address.
-
-use std::fmt::Write;
+//! The layouts of structs.
 
 use pointee_ir::debug::dwarf::DW_TAG_inheritance;
-use pointee_ir::{Field, Global, Inst, Module, Op, Type, TypeKind};
+use pointee_ir::{Field, Module, Type, TypeKind};
 
 use crate::pointee::Evidence;
 use crate::pointee::Pointees;
-use crate::pointee::sources::DEEPEST;
 use crate::pointee::table::{Member, Origin, Record, Term};
 
 /// A struct that an answer mentions.
@@ -35,19 +32,6 @@ pub struct FieldLayout {
     pub name: Option<String>,
     pub ty: Type,
     pub spelling: String,
-}
-
-/// The member of a struct that an address selects.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FieldPath {
-    /// The typed struct that the address is in.
-    pub object: Type,
-    /// The bytes from the struct that the base points to. It is negative in `container_of`.
-    pub offset: i64,
-    /// The indices that a GEP over `object` takes after its first.
-    pub indices: Vec<u64>,
-    /// The same as the source writes it, such as `inner.items[2].next`. A field without a name is its index.
-    pub path: String,
 }
 
 impl Pointees {
@@ -110,73 +94,13 @@ impl Pointees {
             }
         }
     }
-
-    /// The field that a GEP selects, or that a load or store reaches.
-    pub fn field_path(&self, module: &Module, function: Global, inst: Inst) -> Option<FieldPath> {
-        let body = module.body(function)?;
-        let (address, wanted) = match (body[inst].op, body.operands(inst)) {
-            (Op::Gep { .. }, _) => (inst.into(), module.types.pointee(self.value(module, function, inst.into()))?),
-            (Op::Load(_), &[address]) => (address, self.twin(module, body[inst].ty)),
-            (Op::Store(_), &[value, address]) => (address, self.twin(module, module.type_of(body, value))),
-            _ => return None,
-        };
-        let spot = self.spot(module, function, address);
-        let (place, record_of) = (spot.place?, |var| self.table.element(self.table.term(var)?).record());
-        // Before the start of its base, an address is that of the struct around it.
-        let outer = spot
-            .own
-            .filter(|_| place.offset < 0)
-            .and_then(record_of)
-            .filter(|&outer| Some(outer) != record_of(place.var));
-        let object = self.typed.record(&self.table, outer.or_else(|| record_of(place.var))?)?;
-        let mut found = FieldPath { object, offset: place.offset.into(), indices: Vec::new(), path: String::new() };
-        let size = module.size_of(object).and_then(|size| i64::try_from(size).ok())?;
-        let is_inside = place.offset >= 0 && self.table.is_open_ended(Term::Record(record_of(place.var)?));
-        let offset = if is_inside { found.offset } else { found.offset.checked_rem_euclid(size)? };
-        let offset = if outer.is_some() { -found.offset } else { offset };
-        let wanted = if outer.is_some() { self.typed.pointee(place.var) } else { wanted };
-        self.descend(module, &mut found, offset as u64, wanted);
-        (!found.indices.is_empty()).then_some(found)
-    }
-
-    fn descend(&self, module: &Module, found: &mut FieldPath, mut offset: u64, wanted: Type) -> Option<()> {
-        let (types, mut ty) = (&module.types, found.object);
-        for _ in 0..DEEPEST {
-            if offset == 0 && pointee_ir::typing::equal_ignoring_pointees(types, ty, wanted) {
-                break;
-            }
-            if let TypeKind::Array { element, .. } = types[ty] {
-                let (index, within) =
-                    module.size_of(element).and_then(|size| Some((offset.checked_div(size)?, offset % size)))?;
-                found.indices.push(index);
-                write!(found.path, "[{index}]").ok()?;
-                (ty, offset) = (element, within);
-                continue;
-            }
-            let layout = module.layout(ty)?;
-            let index = layout.field_at(offset)?;
-            let record = self.typed.record_of.get(&ty).map(|&record| &self.table[record]);
-            let member = record.and_then(|record| member_starting_at(record, layout.offsets[index]));
-            // Bases and anonymous members are not written.
-            let name = match member.filter(|member| member.source.is_some()) {
-                Some(member) => name(module, member),
-                None => Some(index.to_string()),
-            };
-            if let Some(name) = name {
-                found.path.extend((!found.path.is_empty()).then_some('.').into_iter().chain(name.chars()));
-            }
-            found.indices.push(index as u64);
-            (ty, offset) = (types.member(ty, index as u64)?, offset - layout.offsets[index]);
-        }
-        Some(())
-    }
 }
 
-fn member_starting_at(record: &Record, offset: u64) -> Option<&Member> {
+pub(super) fn member_starting_at(record: &Record, offset: u64) -> Option<&Member> {
     record.member_at(offset).filter(|member| member.offset == offset)
 }
 
-fn name(module: &Module, member: &Member) -> Option<String> {
+pub(super) fn name(module: &Module, member: &Member) -> Option<String> {
     let node = module.metadata.node(member.source?).filter(|node| node.number(Field::Tag) != DW_TAG_inheritance)?;
     Some(node.text(Field::Name).to_string()).filter(|name| !name.is_empty())
 }

@@ -3,6 +3,7 @@
 mod allocation;
 mod call;
 mod explain;
+mod field;
 mod layout;
 mod spell;
 
@@ -11,7 +12,8 @@ use pointee_ir::{Global, Inst, Module, Op, Type, Value};
 pub use self::allocation::{Allocation, Count};
 pub use self::call::IndirectCall;
 pub use self::explain::{Explanation, Rival, Step};
-pub use self::layout::{FieldLayout, FieldPath, StructLayout};
+pub use self::field::FieldPath;
+pub use self::layout::{FieldLayout, StructLayout};
 use super::Pointees;
 use super::evidence::{Confidence, Evidence, NAMED, STATED};
 use super::facts::{Place, Spot};
