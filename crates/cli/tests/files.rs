@@ -226,7 +226,7 @@ fn units_are_typed_together_even_if_they_cannot_be_linked() {
         assert!(typed.contains("declare i32 @get(i32*)") && typed.contains("define void @main(i32* %p)"), "{typed}");
     }
     folder.fails(&["annotate", "a", "-o", "annotated"], 1, "bad.ll");
-    assert!(text(folder.read("annotated/main.ll")).contains("!\"int *\""));
+    assert!(text(folder.read("annotated/main.ll")).contains("!\"i32 *\""));
     folder.fails(&["link", "a/main.ll", "a/b/main.ll"], 1, "\"main\" is defined both in a/main.ll and in a/b/main.ll");
     let explained = text(folder.succeeds(&["explain", "a/main.ll", "a/b/main.ll", "a/get.ll", "main.1:p"]));
     assert!(explained.contains("i32*"), "{explained}");

@@ -237,7 +237,7 @@ impl Graph {
             return;
         } else {
             let object = &self.objects[self.locations[location.0 as usize].0.0 as usize];
-            let is_implied = object.has_escaped && object.vtable.is_none() && self.detail == Detail::Calls;
+            let is_implied = object.has_escaped && object.vtable.is_none();
             if is_implied && data.has_unknown {
                 return;
             }
@@ -247,7 +247,8 @@ impl Graph {
             } else {
                 data.set.len() - functions >= self.detail.most_locations()
             };
-            if is_full || is_implied && !object.is_constant && !is_function {
+            let is_of_no_use = is_implied && !object.is_constant && !is_function && self.detail == Detail::Calls;
+ if is_full || is_of_no_use {
                 self.escaping.push(location);
                 return self.insert(node, Location::UNKNOWN);
             }
@@ -372,7 +373,7 @@ impl Graph {
         let data = self.data(object);
         if data.function.is_some() || object == ObjectId::SLOTS {
             return None;
-        } else if data.has_escaped && !data.is_constant && self.detail == Detail::Calls {
+        } else if data.has_escaped && !data.is_constant {
             return Some(Range { offsets, stored: Node::UNSEEN, loaded: Node::UNSEEN });
         } else if !offsets.is_exact() {
             return Some(self.elements(object, offsets));

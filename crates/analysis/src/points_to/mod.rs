@@ -45,7 +45,7 @@ impl Detail {
     fn most_locations(self) -> usize {
         match self {
             Self::Calls => 16,
-            Self::Objects => 64,
+            Self::Objects => 32,
         }
     }
 }

@@ -29,7 +29,13 @@ OPERATIONS(double, , doubles)
 OPERATIONS(long double, l, long_doubles)
 
 #ifndef __FAST_MATH__
-static volatile const double ODD[] = {0.0, -0.0, 1e-310, 1e-40, 1, -__builtin_inf(), __builtin_nan(""), 1e300};
+// For POWER9, LLVM 22 itself takes a subnormal `float` for an infinite one.
+#ifdef __POWER9_VECTOR__
+#define TINY 1e-30
+#else
+#define TINY 1e-40
+#endif
+static volatile const double ODD[] = {0.0, -0.0, 1e-310, TINY, 1, -__builtin_inf(), __builtin_nan(""), 1e300};
 
 #define CLASSES(T, name)                                                                             \
   APART void name(T a, T b) {                                                                        \

@@ -123,6 +123,8 @@ defects! {
     NoFloatExchange => 12,
     /// An atomic load or store of a float stops the back end.
     NoAtomicFloats on PowerPc | PowerPc64 | SystemZ => 21,
+    /// In position-independent code, a function with `optnone` refers to a label that is never written.
+    LosesLabels on Arm => 7,
     /// The back end takes `freeze` for a copy, and so may see two values.
     IgnoresFreeze => 11,
     /// `dso_local_equivalent` and `no_cfi` do not parse or compile everywhere.
@@ -145,10 +147,8 @@ defects! {
     WrongBitReductions => 16,
     /// `llvm.powi.f128` passes its exponent as two words, and `llvm.lround.f128` stops the back end.
     MiscallsQuadLibrary on Wasm32 | Wasm64 => 10,
-    /// `llvm.copysign` of a narrowed `fp128` stops the back end.
+    /// `llvm.copysign` of an `fp128` and a narrower sign stops the back end.
     NoMixedCopysign on SystemZ => 16,
-    /// On POWER9, the magnitude of an infinite `ppc_fp128` is not infinite.
-    WrongPairMagnitude on PowerPc64 => 18,
     /// `llvm.fake.use` leaves its operand on the stack.
     NoFakeUses on Wasm32 | Wasm64: since 20 => 21,
     /// Variables whose lifetimes are apart share a slot, and a load from one may then pass a store to the other.

@@ -179,7 +179,7 @@ impl Emitter<'_, '_> {
         self.module.float_from_bits(ty, format.power_of_two(exponent))
     }
 
-    pub(super) fn is_pair(&self, ty: Type) -> bool {
+    fn is_pair(&self, ty: Type) -> bool {
         self.module.types.float_kind(self.module.types.scalar(ty)) == Some(FloatKind::PpcFp128)
     }
 
@@ -280,7 +280,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A `ppc_fp128` as its larger double, which has its class and its sign. Any other float as it is.
-    pub(super) fn leading_part(&self, value: Value) -> Value {
+    fn leading_part(&self, value: Value) -> Value {
         let (types, ty) = (&self.module.types, self.ty(value));
         if types.float_kind(types.scalar(ty)) != Some(FloatKind::PpcFp128) {
             return value;

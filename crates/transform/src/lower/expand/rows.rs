@@ -38,8 +38,7 @@ impl Lowering {
             Fshl | Fshr if !width(first).is_power_of_two() => WrongOddFunnelShifts,
             Canonicalize if !arch.is_gpu() || arch.is_nvptx() => NoGenericExpansion,
             Copysign if is_narrow && is_vector => NoGenericExpansion,
-            Copysign if is_common && self.suffers(NoMixedCopysign) => NoMixedCopysign,
-            Fabs if types.float_kind(lane) == Some(FloatKind::PpcFp128) => WrongPairMagnitude,
+            Copysign if is_quad && self.suffers(NoMixedCopysign) => NoMixedCopysign,
             Powi | Lround | Llround | Lrint | Llrint if is_quad && self.suffers(MiscallsQuadLibrary) => {
                 MiscallsQuadLibrary
             }
@@ -186,9 +185,6 @@ impl Emitter<'_, '_> {
             (Clmul, &[a, b]) => self.carryless_product(a, b),
 
             // Floating point
-            (Fabs, &[value]) if self.is_pair(ty) => {
-                self.select(self.is_negative(self.float_bits(self.leading_part(value))), self.fneg(value), value)
-            }
             (Fabs, &[value]) => self.with_sign_of(value, self.module.zero(ty)),
             (Copysign, &[value, sign]) => self.with_sign_of(value, sign),
             // The optimiser would drop a product with a 1 that it can see.

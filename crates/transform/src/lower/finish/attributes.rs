@@ -110,6 +110,7 @@ fn is_misread(module: &Module, lowering: &Lowering, set: AttrSet, kind: AttrKind
         NonNull | Align => {
             !has(NoUndef) && module.attrs.pointee(set).is_none() && lowering.loses(Feature::PoisonFromBrokenAttributes)
         }
+        OptimizeNone => lowering.suffers(Defect::LosesLabels),
         Returned => lowering.regresses(Defect::MisusesReturned),
         _ => false,
     }
