@@ -26,6 +26,12 @@ typedef enum PointeeStatus {
 // The output of a job, or why there is none.
 typedef struct PointeeResult PointeeResult;
 
+// Text, bitcode, or an object file or archive that holds bitcode.
+typedef struct PointeeInput {
+  const void *data;
+  size_t size;
+} PointeeInput;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -46,6 +52,30 @@ struct PointeeResult *pointee_retype(const void *input, size_t size, uint8_t llv
 //
 // `input` points to `size` bytes.
 struct PointeeResult *pointee_types_json(const void *input, size_t size);
+
+// Links some inputs into one module, for `pointee_retype` or `pointee_types_json` to take.
+//
+// A member of an archive comes in if it defines a symbol that is needed, or with `whole_archive` in any case.
+//
+// # Safety
+//
+// `inputs` points to `count` inputs, and each one's `data` to its `size` bytes.
+struct PointeeResult *pointee_link(const struct PointeeInput *inputs, size_t count, bool whole_archive, bool bitcode);
+
+// Retypes each input with the types of the whole program, so that they agree on every struct and signature.
+//
+// Each input holds one module, and gets one of the `count` entries of `results`. One that is bad stops no other. The
+// remaining arguments are those of `pointee_retype`.
+//
+// # Safety
+//
+// As for `pointee_link` and `pointee_retype`. `results` has room for `count` pointers.
+void pointee_retype_units(const struct PointeeInput *inputs,
+                          size_t count,
+                          uint8_t llvm,
+                          const char *consumer,
+                          bool bitcode,
+                          struct PointeeResult **results);
 
 // How the job ended.
 enum PointeeStatus pointee_status(const struct PointeeResult *result);

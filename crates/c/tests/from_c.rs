@@ -21,13 +21,15 @@ fn the_header_is_current() {
 
 #[test]
 fn a_client_links_and_runs() {
-    let libraries = env::current_exe().unwrap().parent().unwrap().to_owned();
+    // Cargo lists the folders of the libraries that it has built.
+    let folders = env::var_os("LD_LIBRARY_PATH").unwrap();
+    let libraries = env::split_paths(&folders).find(|folder| folder.join("libpointee_c.a").exists()).unwrap();
     let scratch = tempfile::tempdir().unwrap();
     let client = scratch.path().join("client");
     for (compiler, language, library) in [("cc", "c", "-lpointee_c"), ("c++", "c++", "-l:libpointee_c.a")] {
         let mut compile = Command::new(compiler);
         compile.current_dir(PACKAGE).args(["-Wall", "-Werror", "-Iinclude", "-x", language, "tests/client.c", "-L"]);
         assert!(compile.arg(&libraries).args([library, "-lm", "-o"]).arg(&client).status().unwrap().success());
-        assert!(Command::new(&client).env("LD_LIBRARY_PATH", &libraries).status().unwrap().success());
+        assert!(Command::new(&client).status().unwrap().success());
     }
 }

@@ -7,7 +7,8 @@ use pointee_oracle::{Checked, Llvm, Scratch, check_all, pointee, require, run};
 
 /// A module's lines in no order, with `?` for each private name and without the numbers of metadata.
 fn outline(module: &Path) -> Checked<BTreeSet<String>> {
-    let text = Llvm::get(22).text(module)?;
+    // LLVM makes a merged list distinct only so that it can append to it.
+    let text = Llvm::get(22).text(module)?.replace("distinct !{", "!{");
     let is_private = |line: &&str| line.starts_with('@') && (line.contains("= internal") || line.contains("= private"));
     let private: Vec<_> = text.lines().filter(is_private).filter_map(|line| line.split(' ').next()).collect();
     let word = |word: &str| match word.trim_end_matches([',', '}']) {

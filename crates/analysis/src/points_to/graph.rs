@@ -248,7 +248,7 @@ impl Graph {
                 data.set.len() - functions >= self.detail.most_locations()
             };
             let is_of_no_use = is_implied && !object.is_constant && !is_function && self.detail == Detail::Calls;
- if is_full || is_of_no_use {
+            if is_full || is_of_no_use {
                 self.escaping.push(location);
                 return self.insert(node, Location::UNKNOWN);
             }

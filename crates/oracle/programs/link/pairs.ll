@@ -1,9 +1,9 @@
 ; Pairs of modules for the linker. `; ==` starts a pair, and `; --` its second module.
 ; == a strong definition replaces a weak one, whose alias keeps the old bytes
+@v = global i32 2
+; --
 @v = weak global i32 1
 @old = alias i32, ptr @v
-; --
-@v = global i32 2
 ; == two strong definitions clash
 @v = global i32 1
 ; --
@@ -27,11 +27,11 @@
 declare void @never()
 ; == a definition replaces one that is available externally, and a declaration a weak reference
 @v = available_externally global i32 1
-@w = extern_weak global i32
+@w = external global i32
 @user = global [2 x ptr] [ptr @v, ptr @w]
 ; --
 @v = global i32 1
-@w = external global i32
+@w = extern_weak global i32
 @other = global ptr @w
 ; == visibility, unnamed_addr and constness promise the least
 @v = unnamed_addr global i32 1

@@ -63,7 +63,7 @@ fn judge<S: Sync>(
     groups.retain(|group| !group.versions.is_empty());
     let run = |group: &Group<S>| {
         let scratch = Scratch::default();
-        let trial = build(group, &scratch).map_err(|cause| format!("under LLVM 22: {cause}"));
+        let trial = build(group, &scratch).map_err(|cause| format!("before lowering: {cause}"));
         let under = |&version: &u8| {
             let verdict = trial.as_ref().map_err(String::clone).and_then(|trial| trial.under(version));
             if let Err(cause) = &verdict {
@@ -178,8 +178,5 @@ fn programs_from_rustc() {
     let groups = sources
         .iter()
         .flat_map(|source| flags::RUSTC.iter().map(|flags| source.group(&X86_64, flags, VERSIONS.collect())));
-    judge(groups.collect(), 20, |group, scratch| {
-        let (module, libraries) = trial::rustc(group.flags, &group.source.path, scratch)?;
-        Trial::new(group.machine, group.flags, module, libraries, scratch)
-    });
+    judge(groups.collect(), 20, |group, scratch| Trial::of_rust(group.flags, &group.source.path, scratch));
 }

@@ -1,13 +1,13 @@
-//! One module under LLVM 22 and under older versions.
+//! One module under its own LLVM and under older versions.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pointee_oracle::{Checked, Llvm, Machine, Scratch, compare, pointee, require, run, run_quietly};
+use pointee_oracle::{Checked, Llvm, Machine, Scratch, X86_64, compare, pointee, require, run, run_quietly};
 
 use crate::flags::Flags;
 
-/// A module that a front end has made, and what it prints under LLVM 22.
+/// A module that a front end has made, and what it prints under that front end's LLVM.
 pub struct Trial<'a> {
     machine: &'a Machine,
     flags: &'a Flags,
@@ -39,7 +39,23 @@ impl<'a> Trial<'a> {
         Ok(trial)
     }
 
-    /// Lowers the module, and holds it against LLVM 22 as it is and after the old `opt -O2`.
+    /// Compiles Rust to a module, and to the program that it must behave as: rustc has an LLVM of its own.
+    pub fn of_rust(flags: &'a Flags, source: &Path, scratch: &'a Scratch) -> Checked<Self> {
+        let (module, program) = (scratch.path("input.bc"), scratch.path("reference"));
+        let mut rustc = Command::new("rustc");
+        rustc.args(["--edition=2024", "-Ccodegen-units=1", "-Csave-temps", "--print=link-args"]).args(flags.words());
+        rustc.arg(format!("--emit=llvm-bc={},link={}", module.display(), program.display()));
+        let linking = run(rustc.arg(source).current_dir(scratch.path("")))?;
+
+        // The standard library, unless the module holds it.
+        let is_needed = |word: &&str| word.ends_with(".rlib") || word.ends_with(".rcgu.o") && !word.contains("-cgu.");
+        let libraries = linking.split('"').filter(is_needed);
+        let link_options = libraries.map(|path| scratch.path(path).display().to_string()).collect();
+        let expected = flags.run_here().then(|| run(&mut Command::new(program))).transpose()?;
+        Ok(Self { machine: &X86_64, flags, module, link_options, expected, scratch })
+    }
+
+    /// Lowers the module, and holds it against the original as it is and after the old `opt -O2`.
     pub fn under(&self, version: u8) -> Checked<Verdict> {
         let lowered = self.scratch.path(if version.is_multiple_of(2) { "lowered.ll" } else { "lowered.bc" });
         if let refusal @ Verdict::Refused(_) = lower(&self.module, version, &lowered)? {
@@ -84,7 +100,7 @@ pub fn lower(module: &Path, version: u8, lowered: &Path) -> Checked<Verdict> {
         return Ok(Verdict::Refused(first.rsplit(": ").next().unwrap_or(first).trim().into()));
     }
     require!(done.status.success(), "pointee: {}\n{log}", done.status);
-    let unread = log.lines().find(|line| line.contains("which LLVM does not read"));
+    let unread = log.lines().find(|line| line.contains("which no rule covers"));
     require!(unread.is_none(), "the tables lack a row: {}", unread.unwrap_or_default().trim());
     Llvm::get(version).verify(lowered)?;
     Ok(Verdict::Same)
@@ -96,15 +112,4 @@ pub fn clang(machine: &Machine, flags: &Flags, source: &Path, more: &[&str], scr
     let mut clang = machine.clang();
     run(clang.args(flags.words()).args(more).args(["-emit-llvm", "-c"]).arg(source).arg("-o").arg(&module))?;
     Ok(module)
-}
-
-/// Compiles Rust to a module. Returns what else it must be linked with: the standard library, unless it holds that.
-pub fn rustc(flags: &Flags, source: &Path, scratch: &Scratch) -> Checked<(PathBuf, Vec<String>)> {
-    let (module, program) = (scratch.path("input.bc"), scratch.path("reference"));
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "-Ccodegen-units=1", "-Csave-temps", "--print=link-args"]).args(flags.words());
-    rustc.arg(format!("--emit=llvm-bc={},link={}", module.display(), program.display()));
-    let linking = run(rustc.arg(source).current_dir(scratch.path("")))?;
-    let is_needed = |word: &&str| word.ends_with(".rlib") || word.ends_with(".rcgu.o") && !word.contains("-cgu.");
-    Ok((module, linking.split('"').filter(is_needed).map(|path| scratch.path(path).display().to_string()).collect()))
 }

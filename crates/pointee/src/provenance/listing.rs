@@ -43,7 +43,10 @@ impl Display for Finding {
         for origin in &self.origins {
             write!(f, "\n    from {origin}")?;
         }
-        if self.objects.is_empty() { Ok(()) } else { write!(f, "\n    into {}", self.objects.join(", ")) }
+        if self.objects.iter().any(|object| object != "?") {
+            write!(f, "\n    into {}", self.objects.join(", "))?;
+        }
+        Ok(())
     }
 }
 

@@ -149,6 +149,8 @@ defects! {
     MiscallsQuadLibrary on Wasm32 | Wasm64 => 10,
     /// `llvm.copysign` of an `fp128` and a narrower sign stops the back end.
     NoMixedCopysign on SystemZ => 16,
+    /// `llvm.minnum.ppcf128` calls `fminl` with its first operand alone.
+    UnaryPairMinimum on PowerPc | PowerPc64: since 10 => 11,
     /// `llvm.fake.use` leaves its operand on the stack.
     NoFakeUses on Wasm32 | Wasm64: since 20 => 21,
     /// Variables whose lifetimes are apart share a slot, and a load from one may then pass a store to the other.

@@ -39,6 +39,7 @@ impl Lowering {
             Canonicalize if !arch.is_gpu() || arch.is_nvptx() => NoGenericExpansion,
             Copysign if is_narrow && is_vector => NoGenericExpansion,
             Copysign if is_quad && self.suffers(NoMixedCopysign) => NoMixedCopysign,
+            Minnum if types.float_kind(lane) == Some(FloatKind::PpcFp128) => UnaryPairMinimum,
             Powi | Lround | Llround | Lrint | Llrint if is_quad && self.suffers(MiscallsQuadLibrary) => {
                 MiscallsQuadLibrary
             }

@@ -120,7 +120,7 @@ pub(in crate::lower) fn lower_flags(module: &mut Module, lowering: &Lowering, ou
         let ruling = lowering.ruling_by(FLAGS, key.as_ref(), number == Some(0));
         match ruling.map(|ruling| (ruling.fate, ruling.versions)) {
             None => {
-                outcome.count(Action::Left.phrase(format!("the module flag {key:?}, which LLVM does not read")), 1);
+                outcome.count(Action::Left.phrase(format!("the module flag {key:?}, which no rule covers")), 1);
                 kept.push(with_old_behavior(module, lowering, node));
             }
             Some((Keep, _)) => kept.push(with_old_behavior(module, lowering, node)),

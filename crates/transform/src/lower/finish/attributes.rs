@@ -38,7 +38,7 @@ fn lower_set(module: &Module, lowering: &Lowering, set: AttrSet, on_function: bo
         };
         let mut replacements = match lowering.ruling(attribute).map(|ruling| ruling.fate) {
             None => {
-                outcome.count(Action::Left.phrase(format!("the attribute {:?}, which LLVM does not read", name())), 1);
+                outcome.count(Action::Left.phrase(format!("the attribute {:?}, which no rule covers", name())), 1);
                 SmallVec::from([attribute.clone()])
             }
             Some(Fate::Keep | Fate::Restate) => restate(module, lowering, set, attribute),
