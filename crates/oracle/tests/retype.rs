@@ -71,7 +71,7 @@ fn retype_wildly(text: &str) -> Checked<Vec<u8>> {
 #[test]
 fn wrong_types_do_not_change_behaviour() {
     check_all(&Program::all("traps"), Program::name, |program, scratch| {
-        let text = Llvm::get(22).text(&program.build(scratch)?)?;
+        let text = run!(pointee!(), "convert", program.build(scratch)?)?;
         let (llvm, output) = (Llvm::get(14), scratch.write("output.ll", retype_wildly(&text)?));
         llvm.verify(&output)?;
         let expected =

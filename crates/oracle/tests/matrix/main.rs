@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::{env, fs};
+use std::io::{self, Write};
 
 use pointee_oracle::{Checked, MACHINES, Machine, Scratch, X86_64, programs};
 use rayon::prelude::*;
@@ -67,7 +68,8 @@ fn judge<S: Sync>(
         let under = |&version: &u8| {
             let verdict = trial.as_ref().map_err(String::clone).and_then(|trial| trial.under(version));
             if let Err(cause) = &verdict {
-                println!("FAILED {}: {cause}", group.cell(version));
+                // `println!` in a thread of the pool would be captured for whichever test started the pool.
+ writeln!(io::stdout(), "FAILED {}: {cause}", group.cell(version)).unwrap();
             }
             (version, verdict)
         };

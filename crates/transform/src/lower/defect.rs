@@ -145,7 +145,7 @@ defects! {
     /// A `fast` sum ignores its start value, and `<3 x i32>` loses a lane.
     WrongReductions => 11,
     WrongBitReductions => 16,
-    /// `llvm.powi.f128` passes its exponent as two words, and `llvm.lround.f128` stops the back end.
+    /// `llvm.powi.f128` passes its exponent as two words, and `lround` or `copysign` stops the back end.
     MiscallsQuadLibrary on Wasm32 | Wasm64 => 10,
     /// `llvm.copysign` of an `fp128` and a narrower sign stops the back end.
     NoMixedCopysign on SystemZ => 16,

@@ -40,7 +40,7 @@ impl Lowering {
             Copysign if is_narrow && is_vector => NoGenericExpansion,
             Copysign if is_quad && self.suffers(NoMixedCopysign) => NoMixedCopysign,
             Minnum if types.float_kind(lane) == Some(FloatKind::PpcFp128) => UnaryPairMinimum,
-            Powi | Lround | Llround | Lrint | Llrint if is_quad && self.suffers(MiscallsQuadLibrary) => {
+            Powi | Lround | Llround | Lrint | Llrint | Copysign if is_quad && self.suffers(MiscallsQuadLibrary) => {
                 MiscallsQuadLibrary
             }
             FakeUse => NoFakeUses,
