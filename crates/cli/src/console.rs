@@ -1,5 +1,7 @@
 //! What the user sees on standard error: errors, warnings and progress.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -62,7 +64,12 @@ impl Console {
         job: impl Fn(&Path) -> pointee::Result<T> + Sync,
     ) -> Vec<pointee::Result<T>> {
         self.prepare_for(inputs);
-        inputs.par_iter().map(|input| self.counting(|| job(input))).collect()
+        // The largest go first, so that no thread is left alone with one at the end.
+        let mut queue: Vec<_> = inputs.iter().enumerate().collect();
+        queue.sort_by_cached_key(|(_, input)| Reverse(input.metadata().map_or(0, |file| file.len())));
+        let run = |(position, input): (usize, &PathBuf)| (position, self.counting(|| job(input)));
+        let results: BTreeMap<_, _> = queue.into_iter().par_bridge().map(run).collect();
+        results.into_values().collect()
     }
 
     /// Runs the job for one input, and moves the progress bar on.

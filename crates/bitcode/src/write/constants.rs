@@ -3,9 +3,10 @@
 use foldhash::{HashMap, HashSet};
 use pointee_bitstream::Writer;
 use pointee_ir::{
-    AsmDialect, Block, ConstData, ConstKind, Expr, Feature, FloatKind, Global, InRange, InlineAsm, Module, Op,
+    AsmDialect, Block, Body, ConstData, ConstKind, Expr, Feature, FloatKind, Global, InRange, InlineAsm, Module, Op,
     SecondaryMap, Type, TypeKind, Value, Vocabulary,
 };
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::numbering::Numbering;
@@ -51,22 +52,27 @@ pub fn block_address_users(numbering: &Numbering<'_>) -> HashMap<Global, Vec<Glo
     {
         return users;
     }
-    for (user, body) in module.bodies() {
-        let mut pending: Vec<_> =
-            body.insts().flat_map(|inst| body.operands(inst)).filter_map(|v| v.as_const()).collect();
-        let mut seen = HashSet::default();
-        while let Some(constant) = pending.pop() {
-            match &module.constants[constant].kind {
-                &ConstKind::BlockAddress { function, .. } if function != user => {
-                    let users = users.entry(function).or_default();
-                    users.extend((users.last() != Some(&user)).then_some(user));
-                }
-                kind if kind.operands().is_empty() || !seen.insert(constant) => {}
-                kind => pending.extend(kind.operands().iter().filter_map(|operand| operand.as_const())),
-            }
+    let addressed = |(user, body): (Global, &Body)| (user, addressed_functions(module, body));
+    for (user, functions) in module.par_bodies().map(addressed).collect::<Vec<_>>() {
+        for function in functions.into_iter().filter(|&function| function != user) {
+            users.entry(function).or_default().push(user);
         }
     }
     users
+}
+
+/// The functions whose blocks a body holds the address of.
+fn addressed_functions(module: &Module, body: &Body) -> HashSet<Global> {
+    let mut pending: Vec<_> = body.insts().flat_map(|inst| body.operands(inst)).filter_map(|v| v.as_const()).collect();
+    let (mut seen, mut functions) = (HashSet::default(), HashSet::default());
+    while let Some(constant) = pending.pop() {
+        match &module.constants[constant].kind {
+            &ConstKind::BlockAddress { function, .. } => _ = functions.insert(function),
+            kind if kind.operands().is_empty() || !seen.insert(constant) => {}
+            kind => pending.extend(kind.operands().iter().filter_map(|operand| operand.as_const())),
+        }
+    }
+    functions
 }
 
 struct Encoder<'a> {

@@ -10,9 +10,9 @@ mod trial;
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::{env, fs};
-use std::io::{self, Write};
 
 use pointee_oracle::{Checked, MACHINES, Machine, Scratch, X86_64, programs};
 use rayon::prelude::*;
@@ -69,7 +69,7 @@ fn judge<S: Sync>(
             let verdict = trial.as_ref().map_err(String::clone).and_then(|trial| trial.under(version));
             if let Err(cause) = &verdict {
                 // `println!` in a thread of the pool would be captured for whichever test started the pool.
- writeln!(io::stdout(), "FAILED {}: {cause}", group.cell(version)).unwrap();
+                writeln!(io::stdout().lock(), "FAILED {}: {cause}", group.cell(version)).unwrap();
             }
             (version, verdict)
         };

@@ -83,8 +83,8 @@ pub fn link(mut units: Vec<Unit>, purpose: Purpose) -> Result<Linked, Clash> {
         globals::drop_sized_lifetimes(&mut units);
     }
     let symbols = Symbols::resolve(&units, purpose)?;
-    let (structs, principal_structs) = structs::merge(&units, &symbols, &module);
-    let kept = reach::kept(&units, &symbols, purpose);
+    let ((structs, principal_structs), kept) =
+        rayon::join(|| structs::merge(&units, &symbols, &module), || reach::kept(&units, &symbols, purpose));
     let mut bodies: Vec<_> = units.iter_mut().zip(&kept).map(|(unit, kept)| kept.take_bodies(unit)).collect();
 
     let mut importers: Vec<_> = units.iter().zip(structs).map(|(unit, own)| Importer::new(&unit.module, own)).collect();
