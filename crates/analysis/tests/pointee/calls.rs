@@ -16,7 +16,11 @@ fn calls(text: &str) -> Vec<String> {
         let doubt = if call.is_complete { "" } else { "?" };
         format!("{}{receiver}: {}{doubt}", pointees.spell_type(&module, call.signature), targets.join(" "))
     };
-    pointees.indirect_calls(&module).into_iter().map(describe).collect()
+    pointees
+        .indirect_calls(&module, pointee_analysis::points_to::indirect_calls(&module))
+        .into_iter()
+        .map(describe)
+        .collect()
 }
 
 #[test]

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use pointee_analysis::mangling::demangled;
 use pointee_analysis::memory::{self, Access};
 use pointee_analysis::pointee::{self as recovery, Allocator, Pointees, Recovered, Slot};
+use pointee_analysis::points_to;
 use pointee_ir::{self as ir, Global, Inst, Op, Type, TypeKind, Value, ValueKind};
 use rayon::prelude::*;
 
@@ -21,8 +22,9 @@ pub struct Calls {
 }
 
 impl Calls {
-    pub fn new(module: &ir::Module, pointees: &Pointees) -> Self {
-        let (allocations, indirect) = rayon::join(|| pointees.allocations(module), || pointees.indirect_calls(module));
+    pub fn new(module: &ir::Module, pointees: &Pointees, calls: Vec<points_to::Call>) -> Self {
+        let (allocations, indirect) =
+            rayon::join(|| pointees.allocations(module), || pointees.indirect_calls(module, calls));
         Self {
             allocations: allocations.into_iter().map(|it| ((it.function, it.inst), it)).collect(),
             indirect: indirect.into_iter().map(|it| ((it.function, it.inst), it)).collect(),

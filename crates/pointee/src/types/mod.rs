@@ -73,7 +73,7 @@ impl Module {
 
     /// As [`analyse`](Self::analyse), with the types of some pointers fixed.
     pub fn analyse_with(&self, hints: &Hints) -> Result<Analysis<'_>> {
-        Ok(Analysis::of_each(std::slice::from_ref(self), hints)?.remove(0))
+        Ok(Analysis::new(&self.ir, hints.recover_in(&[&self.ir])?.remove(0)))
     }
 
     /// Attaches the recovered types to an opaque module as `!pointee` metadata, and changes nothing else.
@@ -95,11 +95,14 @@ impl<'m> Analysis<'m> {
     /// A [`Program`](crate::Program) makes one module of the units that belong together.
     pub fn of_each(modules: &'m [Module], hints: &Hints) -> Result<Vec<Self>> {
         let modules: Vec<_> = modules.iter().map(|module| &*module.ir).collect();
-        Ok(modules
-            .iter()
-            .zip(hints.recover_in(&modules)?)
-            .map(|(module, pointees)| Self::new(module, pointees))
-            .collect())
+        // The votes on types are serial, and so is the search for targets, which needs no types.
+        let find_calls = || modules.iter().map(|module| points_to::indirect_calls(module)).collect::<Vec<_>>();
+        let (recovered, calls) = rayon::join(|| hints.recover_in(&modules), find_calls);
+        let analysis = |((&module, pointees), calls)| {
+            let calls = OnceLock::from(Calls::new(module, &pointees, calls));
+            Self { calls, ..Self::new(module, pointees) }
+        };
+        Ok(modules.iter().zip(recovered?).zip(calls).map(analysis).collect())
     }
 
     fn new(ir: &'m ir::Module, pointees: Pointees) -> Self {
@@ -129,7 +132,7 @@ impl<'m> Analysis<'m> {
     fn calls(&self) -> &Calls {
         self.calls.get().unwrap_or_else(|| {
             // Outside the lock: a thread that waits for parallel work may steal a task that comes back here.
-            let calls = Calls::new(self.ir, &self.pointees);
+            let calls = Calls::new(self.ir, &self.pointees, points_to::indirect_calls(self.ir));
             self.calls.get_or_init(|| calls)
         })
     }

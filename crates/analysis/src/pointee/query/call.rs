@@ -31,8 +31,8 @@ pub struct IndirectCall {
 }
 
 impl Pointees {
-    /// Every indirect call, in the module's order.
-    pub fn indirect_calls(&self, module: &Module) -> Vec<IndirectCall> {
+    /// Adds types to the calls that [`points_to::indirect_calls`] has found.
+    pub fn indirect_calls(&self, module: &Module, calls: Vec<points_to::Call>) -> Vec<IndirectCall> {
         let describe = |points_to::Call { function, inst, targets, is_complete, .. }| {
             let body = module.body(function).expect("the call is in a body");
             let call = body.call(inst).filter(|call| !call.callee.is_constant())?;
@@ -50,7 +50,7 @@ impl Pointees {
             let receiver = class.and_then(|class| self.typed.record(&self.table, class));
             Some(IndirectCall { function, inst, signature, targets, is_complete, receiver, vtable_slot })
         };
-        points_to::indirect_calls(module).into_iter().filter(|call| !call.is_callback).filter_map(describe).collect()
+        calls.into_iter().filter(|call| !call.is_callback).filter_map(describe).collect()
     }
 }
 
