@@ -17,7 +17,7 @@ from typing import Any
 
 import tomllib
 
-from .common import CACHE, ROOT, run
+from .common import CACHE, POINTEE, ROOT, run
 
 SOURCES = ROOT / "bench/programs"
 PROGRAMS: dict[str, dict[str, Any]] = tomllib.loads((SOURCES / "programs.toml").read_text())
@@ -67,8 +67,11 @@ def build_with_rustc(folder: Path, driver: Path, program: dict[str, Any]) -> Non
     project = cargo_project(folder, program["dependencies"], driver.read_text())
     for variant, debug in (("O2", 0), ("O2-g", 2)):
         target = project / variant
+        module = folder / f"{variant}.bc"
         options = ["--target-dir", target, "--config", f"profile.release.debug={debug}"]
-        run("cargo", "rustc", "-q", "--release", *options, "--", f"--emit=llvm-bc={folder / variant}.bc,link", cwd=project)
+        run("cargo", "rustc", "-q", "--release", *options, "--", f"--emit=llvm-bc={module},link", cwd=project)
+        # rustc's LLVM is newer than the rivals.
+        run(POINTEE, "convert", "--llvm", "22", module, "-o", module)
         shutil.copy(target / "release/program", folder / "program")
     # The prebuilt std brings its debug info along whatever the profile says.
     run("opt-22", "--strip-debug", folder / "O2.bc", "-o", folder / "O2.bc")
