@@ -4,8 +4,7 @@ use pointee_oracle::{Checked, Scratch, programs, require, run};
 
 #[test]
 fn fields_are_named_as_the_source_names_them() -> Checked {
-    // At -O0 the element has an address of its own, and the field is named from there.
-    for (level, misses) in [("-O0", "misses"), ("-O1", "stats[?].misses")] {
+    for level in ["-O0", "-O1"] {
         let scratch = Scratch::default();
         let file = scratch.path("fields.bc");
         run!("clang-22", level, "-g", "-c", "-emit-llvm", programs("recovery").join("fields.c"), "-o", &file)?;
@@ -15,8 +14,14 @@ fn fields_are_named_as_the_source_names_them() -> Checked {
         let written = fields.iter().filter(|entry| entry.fact.writes);
         let found: Vec<_> =
             written.map(|it| (it.line.as_ref().unwrap().line, &*it.fact.path, it.fact.size.unwrap())).collect();
-        let expected =
-            [(10, "u.f", 8), (11, "ready|kind", 1), (12, misses, 8), (13, "total", 16), (14, "", 16), (15, "users", 4)];
+        let expected = [
+            (10, "u.f", 8),
+            (11, "ready|kind", 1),
+            (12, "stats[?].misses", 8),
+            (13, "total", 16),
+            (14, "", 16),
+            (15, "users", 4),
+        ];
         require!(found == expected, "at {level}: {found:?}");
     }
     Ok(())

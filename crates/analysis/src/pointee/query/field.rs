@@ -58,7 +58,11 @@ impl Pointees {
         ty: Option<Type>,
         size: Option<u64>,
     ) -> Option<FieldPath> {
-        let mut wanted = Wanted { ty, size, strides: strides(module, module.body(function)?, address) };
+        let Indexing { base, bytes, strides } = Indexing::of(module, module.body(function)?, address);
+        let mut wanted = Wanted { ty, size, strides };
+        if let Some(found) = self.indexed_member(module, function, base, bytes, &wanted) {
+            return Some(found);
+        }
         let spot = self.spot(module, function, address);
         let (place, record_of) = (spot.place?, |var| self.table.element(self.table.term(var)?).record());
         // Before the start of its base, an address is that of the struct around it.
@@ -74,6 +78,28 @@ impl Pointees {
         }
         self.descend(module, &mut found, offset as u64, &wanted);
         (!found.indices.is_empty() || !found.path.is_empty() || ty.is_none() && offset == 0).then_some(found)
+    }
+
+    /// The field in an array that is a member of the base's struct.
+    ///
+    /// The optimiser makes `&t->stats[i].misses` into `t + 16 * i + 32`, where `t + 16 * i` is no element.
+    fn indexed_member(
+        &self,
+        module: &Module,
+        function: Global,
+        base: Value,
+        bytes: i64,
+        wanted: &Wanted,
+    ) -> Option<FieldPath> {
+        if wanted.strides.is_empty() {
+            return None;
+        }
+        let place = self.spot(module, function, base).place?.plus(bytes)?;
+        let object = self.typed.record(&self.table, self.table.element(self.table.term(place.var)?).record()?)?;
+        let offset = u64::try_from(place.offset).ok().filter(|&offset| Some(offset) < module.size_of(object))?;
+        let mut found = FieldPath { object, offset: place.offset.into(), indices: Vec::new(), path: String::new() };
+        self.descend(module, &mut found, offset, wanted)?;
+        (found.path.matches("[?]").count() == wanted.strides.len()).then_some(found)
     }
 
     fn descend(&self, module: &Module, found: &mut FieldPath, mut offset: u64, wanted: &Wanted) -> Option<()> {
@@ -127,24 +153,36 @@ fn append(path: &mut String, name: &str) {
     *path += name;
 }
 
-/// The strides of the variable indices in the GEPs that lead to an address.
-fn strides(module: &Module, body: &Body, mut address: Value) -> Vec<u64> {
-    let mut strides = Vec::new();
-    for _ in 0..DEEPEST {
-        let Some((Op::Gep { source }, &[base, ref indices @ ..])) = typing::operation(module, Some(body), address)
-        else {
-            break;
-        };
-        for step in typing::gep_offsets(module, source, indices).flatten() {
-            if let GepOffset::Scaled { index, stride, .. } = step
-                && !index.is_constant()
-            {
-                strides.push(stride);
+/// What the GEPs that lead to an address add to their base.
+struct Indexing {
+    base: Value,
+    /// The sum of the constant steps.
+    bytes: i64,
+    /// The strides of the variable indices.
+    strides: Vec<u64>,
+}
+
+impl Indexing {
+    fn of(module: &Module, body: &Body, address: Value) -> Self {
+        let (mut base, mut bytes, mut strides) = (address, 0i64, Vec::new());
+        for _ in 0..DEEPEST {
+            let Some((Op::Gep { source }, &[inner, ref indices @ ..])) = typing::operation(module, Some(body), base)
+            else {
+                break;
+            };
+            for step in typing::gep_offsets(module, source, indices).flatten() {
+                match step {
+                    GepOffset::Field { offset, .. } => bytes = bytes.wrapping_add_unsigned(offset),
+                    GepOffset::Scaled { index, stride, .. } => match module.as_signed(index) {
+                        Some(index) => bytes = bytes.wrapping_add(index.wrapping_mul(stride.cast_signed())),
+                        None => strides.push(stride),
+                    },
+                }
             }
+            base = inner;
         }
-        address = base;
+        Self { base, bytes, strides }
     }
-    strides
 }
 
 /// The bit-fields that an access covers, by the debug info of the struct that its other members are in.
