@@ -23,7 +23,7 @@ fn random_programs() {
             (suited[(round + round / suited.len()) % suited.len()], versions[round % versions.len()]);
         Group { source: seed, name: format!("csmith-{seed}"), machine, flags, versions: vec![version] }
     };
-    judge((0..PROGRAMS).map(group).collect(), 80, |group, scratch| {
+    judge((0..PROGRAMS).map(group).collect(), 160, |group, scratch| {
         let source = scratch.path("random.c");
         // Some programs do not end. They give way to a seed from another range.
         for seed in (group.source..).step_by(1_000_000) {

@@ -160,7 +160,7 @@ fn programs_from_clang() {
             }
         }
     }
-    judge(groups, 40, |group, scratch| {
+    judge(groups, 80, |group, scratch| {
         let path = &group.source.path;
         let more: &[_] = match path.extension().unwrap().to_str().unwrap() {
             "cpp" => &["-std=c++20"],
